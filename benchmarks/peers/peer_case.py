@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 Call = Callable[[int], Any]
+Peers = Iterator[tuple[str, Call]]
 
 
 def optional(name: str) -> Any:
@@ -20,6 +21,7 @@ torch = optional("torch")
 dgl = optional("dgl")
 graphbolt = optional("dgl.graphbolt")
 pyg_lib = optional("pyg_lib")
+TORCH = f"torch{torch.__version__[:3]}" if torch else ""
 
 
 class Case:
@@ -29,8 +31,9 @@ class Case:
         self.operation = words[0]
         self.folder = Path(words[1])
         self.threads, self.batch, self.width = map(int, words[2:5])
-        self.fanouts = [int(word) for word in words[6:]]
+        self.fanouts = [int(word) for word in words[5:]]
         self.dtype = np.int32 if bits == 32 else np.int64
+        self.replace = self.operation == "replace"
         self.all_seeds = self.load("seeds")
         self.num_nodes = len(self.all_seeds)
 
@@ -52,12 +55,15 @@ class Case:
 
     @cached_property
     def weights(self) -> Any:
-        weighted = self.operation == "weighted"
-        return torch.from_numpy(np.load(self.folder / "weights.npy")) if weighted else None
+        if self.operation not in ("weighted", "weighted-walks", "masked"):
+            return None
+        weights = torch.from_numpy(np.load(self.folder / "weights.npy"))
+        return (weights > 0.5).float() if self.operation == "masked" else weights
 
     @cached_property
     def dgl_hop(self) -> Callable[[Any, int], Any]:
-        hop = fused_hop(self.dgl_graph, self.fanouts, self.weights)
+        weights = self.weights.byte() if self.operation == "masked" else self.weights
+        hop = fused_hop(self.dgl_graph, self, weights)
         return lambda seeds, k: hop([seeds], k)[0]
 
     @cached_property
@@ -65,22 +71,22 @@ class Case:
         graph = graphbolt.fused_csc_sampling_graph(*self.csc)._c_csc_graph
         labor = self.operation == "labor"
         return lambda seeds, k: graph.sample_neighbors(
-            seeds, None, [k], False, labor, False, self.weights, None, 0
+            seeds, None, [k], self.replace, labor, False, self.weights, None, 0
         )
 
 
-def fused_hop(graph: Any, fanouts: list[int], weights: Any) -> Callable[[Any, int], list[Any]]:
+def fused_hop(graph: Any, case: Case, weights: Any) -> Callable[[Any, int], list[Any]]:
     """The C call behind DGL's fused NeighborSampler, without its Python wrappers."""
     to_dgl, sample = dgl.backend.to_dgl_nd, dgl.sampling.neighbor._CAPI_DGLSampleNeighborsFused
     labels = [torch.full((graph.num_nodes(t),), -1, dtype=graph.idtype) for t in graph.ntypes]
     tables = [to_dgl(table) for table in labels]
     none = dgl.ndarray.array([], ctx=dgl.ndarray.cpu())
     shares = [none if weights is None else to_dgl(weights)] * len(graph.etypes)
-    counts = {k: to_dgl(torch.tensor([k] * len(graph.etypes))) for k in fanouts}
+    counts = {k: to_dgl(torch.tensor([k] * len(graph.etypes))) for k in case.fanouts}
 
     def hop(seeds: Any, k: int) -> list[Any]:
         ids = [to_dgl(part) for part in seeds]
-        made = sample(graph._graph, ids, tables, counts[k], "in", shares, [], False)
+        made = sample(graph._graph, ids, tables, counts[k], "in", shares, [], case.replace)
         nodes = [dgl.backend.from_dgl_nd(part) for part in made[1]]
         for table, part in zip(labels, nodes, strict=True):
             table.index_fill_(0, part.long(), -1)
@@ -93,7 +99,7 @@ def compact(neighbors: Any, seeds: Any) -> Any:
     return torch.ops.graphbolt.unique_and_compact_batched([neighbors], [seeds[:0]], [seeds])[0][0]
 
 
-def block_samplers(case: Case, seeds: Call | None = None) -> Iterator[tuple[str, Call]]:
+def block_samplers(case: Case, seeds: Call | None = None) -> Peers:
     """Each gives a batch's nodes. pyg-lib has no blocks, and enters with its smaller subgraph."""
     start = seeds or case.seeds
 
@@ -116,8 +122,9 @@ def block_samplers(case: Case, seeds: Call | None = None) -> Iterator[tuple[str,
             case.fanouts,
             edge_weight=case.weights,
             csc=True,
+            replace=case.replace,
             disjoint=case.operation == "disjoint",
-            return_edge_id=False,
+            return_edge_id=case.operation == "edge-ids",
         )[2]
 
     if dgl and case.operation not in ("subgraph", "disjoint"):

@@ -7,7 +7,7 @@ import re
 import sys
 from pathlib import Path
 
-LINE = re.compile(r"(\S+) +\d+ +(\S+) +(\S+) +([\d.]+)x  ([^;/]+)[^;]*(?:; memcpy floor (\S+))?")
+LINE = re.compile(r"(\S+) +\d+ +(\S+) +(\S+) +([\d.]+)x  ([^;/\s]+)[^;]*(?:; memcpy floor (\S+))?")
 CHARTED = [
     *("products-blocks", "products-subgraph", "1-seed", "reindex", "weighted", "labor", "walks"),
     *("disjoint", "link", "typed", "temporal-recent-talk", "temporal-uniform-lastfm", "loader"),

@@ -1,75 +1,156 @@
-// The cases for samplers other than the uniform one. Each gives one call for batch i, and saves the
-// inputs that the peers need.
+// The sampling cases. Each gives one call for batch i, and saves the inputs that the peers need.
 #pragma once
-
-#include <memory>
-#include <set>
 
 #include "cases.hpp"
 
 namespace cases {
 
-class sampler_case {
+/// Blocks with 64-bit node ids.
+class wide_case : public graph_workload<std::int64_t> {
  public:
-  static bool has(const std::string& operation) {
-    return std::set<std::string>{"weighted", "disjoint", "labor",     "walks",
-                                 "typed",    "link",     "negatives", "induced"}
-        .contains(operation);
+  using graph_workload::graph_workload;
+
+  contenders prepare() {
+    return alone([this](std::size_t i) { blocks(i); });
   }
+};
 
-  explicit sampler_case(settings given)
-      : settings_(std::move(given)),
-        ctx_({.threads = settings_.threads}),
-        graph_(khop::load_csc(ctx_, settings_.folder / "graph")),
-        seeds_(khop::load_npy<std::int32_t>(settings_.folder / "seeds.npy")) {}
+class sampler_case : public graph_workload<> {
+ public:
+  using graph_workload::graph_workload;
 
-  contenders prepare() { return {{"khop", {call(settings_.operation, settings_.fanouts)}}}; }
+  contenders prepare() {
+    const std::vector<int> sizes = settings_.fanouts;
+    if (is("blocks") || is("replace") || is("edge-ids"))
+      return alone([this, how = khop::sample_options{{}, is("edge-ids"), is("replace")}](
+                       std::size_t i) { blocks(i, how); });
+    if (is("subgraph") || is("disjoint"))
+      return alone(
+          [=, this, how = khop::sample_options{.disjoint = is("disjoint")}](std::size_t i) {
+            khop::sample_subgraph(ctx_, graph_, seeds(i), sizes, how);
+          });
+    if (is("hop")) return alone([this](std::size_t i) { hop(i); });
+    if (is("reindex")) return reindex();
+    if (is("edge-index")) return edge_index();
+    if (is("labor")) return blocks_by(khop::by<khop::labor>);
+    if (is("weighted")) return blocks_by(khop::weight_index(ctx_, graph_, weights()));
+    if (is("masked")) return mask_half();
+    if (is("induced"))
+      return alone([this](std::size_t i) { khop::induced_subgraph(ctx_, graph_, seeds(i)); });
+    if (is("typed"))
+      return alone([=, this, graph = split_in_two()](std::size_t i) {
+        khop::sample_blocks(ctx_, graph, {{"a", seeds(i)}}, sizes);
+      });
+    if (is("merge") || is("format")) return renumber();
+    if (is("link") || is("enclosing") || is("negatives")) return link(sizes);
+    return walk(sizes[0]);
+  }
 
  private:
-  using batch_call = std::function<void(std::size_t)>;
+  static constexpr std::size_t stored_hops = 64;
   static constexpr std::size_t stored_links = 64;
 
-  khop::view<const std::int32_t> seeds(std::size_t i) const {
-    return workloads::batch(seeds_, settings_.batch, i);
+  khop::neighbor_sample<std::int32_t, std::int64_t> hop(std::size_t i) {
+    return khop::sample_neighbors(ctx_, graph_, seeds(i), settings_.fanouts[0]);
   }
 
-  template <class Values>
-  void store(const std::string& name, const Values& values) const {
-    if (!exists(settings_.folder / (name + ".npy")))
-      khop::save_npy(settings_.folder / (name + ".npy"), values);
+  contenders reindex() {
+    const auto hops = shared(std::vector<decltype(hop(0))>());
+    for (std::size_t i = 0; i < stored_hops; ++i)
+      store("neighbors" + std::to_string(i), hops->emplace_back(hop(i)).neighbors);
+    return alone([=, this](std::size_t i) {
+      const auto& made = (*hops)[i % stored_hops];
+      khop::reindex(ctx_, seeds(i % stored_hops), made.neighbors, made.counts);
+    });
+  }
+
+  contenders edge_index() {
+    const auto block = shared(std::move(blocks(0).blocks.back()));
+    store("colptr0", block->colptr);
+    store("row0", block->row);
+    return with_floor([=, this](std::size_t) { khop::edge_index(ctx_, *block); },
+                      block->num_edges() * 10);
   }
 
   template <class Make>
-  batch_call blocks_by(const Make& make) {
-    return [this, hops = khop::per_hop(settings_.fanouts, make)](std::size_t i) {
+  contenders blocks_by(const Make& make) {
+    return alone([this, hops = khop::per_hop(settings_.fanouts, make)](std::size_t i) {
       khop::sample_blocks(ctx_, graph_, seeds(i), hops);
-    };
+    });
   }
 
-  batch_call call(const std::string& operation, const std::vector<int>& sizes) {
-    if (operation == "labor") return blocks_by(khop::by<khop::labor>);
-    if (operation == "typed") return typed();
-    if (operation == "link") return link();
-    if (operation == "weighted") {
-      const auto weights = workloads::make_weights(graph_.num_edges());
-      store("weights", weights);
-      return blocks_by(khop::weight_index(ctx_, graph_, weights));
-    }
-    if (operation == "disjoint")
-      return [=, this](std::size_t i) {
-        khop::sample_subgraph(ctx_, graph_, seeds(i), sizes, {.disjoint = true});
-      };
-    if (operation == "walks")
-      return [=, this](std::size_t i) { khop::random_walks(ctx_, graph_, seeds(i), sizes[0]); };
-    if (operation == "induced")
-      return [this](std::size_t i) { khop::induced_subgraph(ctx_, graph_, seeds(i)); };
-    return [=, this, negatives = khop::link_index(ctx_, graph_).negatives()](std::size_t i) {
-      negatives.sample(ctx_, seeds(i), sizes[0]);
+  khop::array<float> weights() const {
+    auto made = workloads::make_weights(graph_.num_edges());
+    if (!exists(path("weights"))) store("weights", made);
+    return made;
+  }
+
+  contenders mask_half() {
+    const auto mask = shared(khop::array<bool>(graph_.num_edges()));
+    const auto values = weights();
+    for (std::size_t i = 0; i < values.size(); ++i) (*mask)[i] = values[i] > 0.5F;
+    return blocks_by([=](std::int64_t fanout) { return khop::masked(*mask, fanout); });
+  }
+
+  contenders walk(int length) {
+    if (is("walks"))
+      return alone(
+          [=, this](std::size_t i) { khop::random_walks(ctx_, graph_, seeds(i), length); });
+    if (is("weighted-walks"))
+      return alone([=, this, index = khop::weight_index(ctx_, graph_, weights())](std::size_t i) {
+        khop::random_walks(ctx_, graph_, seeds(i), length, {}, index(1));
+      });
+    if (is("node2vec"))
+      return alone([=, this, lookup = khop::edge_lookup(ctx_, graph_)](std::size_t i) {
+        khop::node2vec_walks(ctx_, graph_, lookup, seeds(i), length, {.p = 0.5, .q = 2});
+      });
+    if (is("metapath"))
+      return alone([=, this, graph = split_in_two()](std::size_t i) {
+        khop::metapath_walks(ctx_, graph, {"ba", "ab"}, seeds(i), length);
+      });
+    if (!is("visits")) return {};
+    constexpr std::size_t each = 20;
+    const auto walks =
+        shared(khop::random_walks(ctx_, graph_, seeds(0), length, {.walks_per_start = each}));
+    store("walks", walks->nodes);
+    return alone([=, this](std::size_t) { khop::most_visited(ctx_, *walks, 10, {each}); });
+  }
+
+  contenders link(const std::vector<int>& sizes) {
+    const khop::link_index index(ctx_, graph_);
+    if (is("negatives"))
+      return alone(
+          [=, this](std::size_t i) { index.negatives().sample(ctx_, seeds(i), sizes[0]); });
+    return alone([=, this, batches = draw_pairs(), encloses = is("enclosing")](std::size_t i) {
+      const auto& pairs = batches[i % stored_links];
+      if (encloses) {
+        khop::enclosing_subgraphs(ctx_, graph_, index.lookup(), pairs.src, pairs.dst, sizes);
+      } else {
+        khop::sample_link_blocks(ctx_, index, pairs, sizes);
+      }
+    });
+  }
+
+  /// Of samples with one type and one relation.
+  contenders renumber() {
+    const auto edges = workloads::shuffled_edges(graph_);
+    khop::typed_builder<> builder;
+    builder.add_nodes("a", graph_.num_nodes()).add_edges({"a", "aa", "a"}, edges.src, edges.dst);
+    const auto graph = builder.build(ctx_);
+    const auto sample = [&](std::size_t i) {
+      auto made = shared(khop::sample_subgraph(ctx_, graph, {{"a", seeds(i)}}, settings_.fanouts));
+      store("nodes" + std::to_string(i), made->nodes);
+      store("src" + std::to_string(i), made->src);
+      store("dst" + std::to_string(i), made->dst);
+      return made;
     };
+    const auto a = sample(0), b = sample(1);
+    if (is("merge")) return alone([=, this](std::size_t) { khop::merge_samples(ctx_, *a, *b); });
+    return alone([=, this](std::size_t) { khop::format_sample(ctx_, *a); });
   }
 
   /// Even and odd nodes are two types, with four relations between them.
-  batch_call typed() {
+  khop::typed_graph<khop::csc<>> split_in_two() {
     const std::size_t size = graph_.num_nodes() / 2 + 1;
     khop::typed_builder<> builder;
     builder.add_nodes("a", size).add_nodes("b", size);
@@ -89,13 +170,11 @@ class sampler_case {
       builder.add_edges({name.substr(0, 1), name, name.substr(1)}, src, dst);
     }
     for (std::int32_t& seed : seeds_) seed /= 2;
-    return [this, graph = builder.build(ctx_)](std::size_t i) {
-      khop::sample_blocks(ctx_, graph, {{"a", seeds(i)}}, settings_.fanouts);
-    };
+    return builder.build(ctx_);
   }
 
   /// The pairs are edges, drawn uniformly.
-  batch_call link() {
+  std::vector<khop::node_pairs<>> draw_pairs() {
     std::vector<khop::node_pairs<>> batches(stored_links);
     khop::generator random(8, 0);
     for (std::size_t i = 0; i < stored_links; ++i) {
@@ -112,15 +191,8 @@ class sampler_case {
       both.insert(both.end(), pairs.dst.begin(), pairs.dst.end());
       store("pairs" + std::to_string(i), both);
     }
-    return [this, batches, index = khop::link_index(ctx_, graph_)](std::size_t i) {
-      khop::sample_link_blocks(ctx_, index, batches[i % stored_links], settings_.fanouts);
-    };
+    return batches;
   }
-
-  settings settings_;
-  khop::cpu ctx_;
-  khop::csc<> graph_;
-  khop::array<std::int32_t> seeds_;
 };
 
 }  // namespace cases
