@@ -25,16 +25,6 @@ using contenders = std::map<std::string, contender>;
 
 inline contenders alone(const batch_call& call) { return {{"khop", {call}}}; }
 
-/// Beside a memcpy of as many bytes, from a source of `spread` times as many.
-inline contenders with_floor(const batch_call& call, std::size_t bytes, std::size_t spread = 1) {
-  const auto memory = std::make_shared<khop::array<float>>(
-      workloads::make_table(spread + 1, bytes / sizeof(float) + 1));
-  const auto copy = [=](std::size_t i) {
-    std::memcpy(memory->data(), memory->data() + (1 + i % spread) * memory->shape()[1], bytes);
-  };
-  return {{"khop", {call}}, {"floor", {copy}}};
-}
-
 /// For what a call holds on to but cannot copy.
 template <class T>
 std::shared_ptr<T> shared(T value) {
@@ -66,6 +56,24 @@ class workload {
   template <class Values>
   void store(const std::string& name, const Values& values) const {
     khop::save_npy(path(name), values);
+  }
+
+  /// Beside a memcpy of so many bytes on as many threads, from a source of `spread` times as many.
+  contenders with_floor(const batch_call& call, std::size_t bytes, std::size_t spread = 1) {
+    const auto memory = shared(workloads::make_table(spread + 1, bytes / sizeof(float) + 1));
+    const auto floor = [=, this](std::size_t i) {
+      copy(memory->data(), memory->data() + (1 + i % spread) * memory->shape()[1],
+           bytes / sizeof(float));
+    };
+    return {{"khop", {call}}, {"floor", {floor}}};
+  }
+
+  void copy(float* to, const float* from, std::size_t count) {
+    khop::cpu::job job(ctx_);
+    const khop::detail::tiling parts{count, count / job.workers_for(count, 32768) + 1};
+    job.parallel(parts.count(), parts.count(), [&](std::size_t part, std::size_t /*worker*/) {
+      std::copy(from + parts.begin(part), from + parts.end(part), to + parts.begin(part));
+    });
   }
 
   khop::view<const Node> seeds(std::size_t i) const {

@@ -37,13 +37,13 @@ class feature_case : public graph_workload<> {
   static constexpr std::size_t stored_blocks = 8;
   static constexpr std::size_t epoch_batches = 32;
 
-  contenders beside_copy(std::size_t rows, const batch_call& call) const {
+  contenders beside_copy(std::size_t rows, const batch_call& call) {
     return with_floor(call, rows * settings_.width * sizeof(float), graph_.num_nodes() / rows);
   }
 
   void sample_and_copy(std::size_t i) {
     const auto from = workloads::batch(table_, blocks(i).nodes.size() * settings_.width, i);
-    std::memcpy(out_.data(), from.data(), from.size() * sizeof(float));
+    copy(out_.data(), from.data(), from.size());
   }
 
   contenders read_half() {

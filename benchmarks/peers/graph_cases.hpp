@@ -30,12 +30,22 @@ class graph_case : public graph_workload<> {
                         bytes);
     if (is("positions"))
       return alone([this](std::size_t) { khop::position_table(ctx_, seeds_, seeds_.size()); });
-    if (is("id-map"))
-      return alone([this](std::size_t) { khop::id_map(ctx_, seeds_).find(ctx_, graph_.row()); });
-    return {};
+    return is("id-map") ? map_ids() : contenders();
   }
 
  private:
+  /// Of hashed ids, since dense ones go through a position_table.
+  contenders map_ids() {
+    const auto hashed = [this](const auto& ids, const char* name) {
+      auto wide = shared(khop::cast<std::int64_t>(ctx_, ids));
+      for (std::int64_t& id : *wide)
+        id = static_cast<std::int64_t>(khop::generator(1, static_cast<std::uint64_t>(id)).next64());
+      store(name, *wide);
+      return wide;
+    };
+    return alone([this, book = hashed(seeds_, "book"), wanted = hashed(graph_.row(), "wanted")](
+                     std::size_t) { khop::id_map(ctx_, *book).find(ctx_, *wanted); });
+  }
   void load_edges() {
     if (!exists(path("dst"))) {
       const auto edges = workloads::shuffled_edges(graph_);

@@ -71,8 +71,8 @@ def position_tables(case: Case) -> Peers:
 
 
 def id_maps(case: Case) -> Peers:
-    if pandas := optional("pandas"):
-        book, wanted = case.all_seeds.numpy(), case.csc[1].numpy()
+    if case.dtype == np.int64 and (pandas := optional("pandas")):
+        book, wanted = case.load("book").numpy(), case.load("wanted").numpy()
         yield "pandas", lambda _: pandas.Index(book).get_indexer(wanted)
 
 

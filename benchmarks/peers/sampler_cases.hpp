@@ -69,7 +69,7 @@ class sampler_case : public graph_workload<> {
     store("colptr0", block->colptr);
     store("row0", block->row);
     return with_floor([=, this](std::size_t) { khop::edge_index(ctx_, *block); },
-                      block->num_edges() * 10);
+                      block->num_edges() * 2 * sizeof(std::int64_t));
   }
 
   template <class Make>

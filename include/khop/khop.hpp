@@ -17,6 +17,7 @@
 #include "khop/graph/temporal_files.hpp"
 #include "khop/graph/temporal_refresh.hpp"
 #include "khop/graph/typed.hpp"
+#include "khop/graph/typed_builder.hpp"
 #include "khop/io/edge_list.hpp"
 #include "khop/io/npy.hpp"
 #include "khop/io/shared.hpp"

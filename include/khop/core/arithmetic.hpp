@@ -78,7 +78,10 @@ KHOP_HOST_DEVICE inline std::size_t count_bits(std::uint64_t word) {
 #ifdef __CUDA_ARCH__
   return as_size(__popcll(word));
 #else
-  return as_size(__builtin_popcountll(word));
+  // The builtin is a library call unless the program is compiled for a processor that counts bits.
+  word -= word >> 1 & 0x5555555555555555U;
+  word = (word & 0x3333333333333333U) + (word >> 2 & 0x3333333333333333U);
+  return ((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0FU) * 0x0101010101010101U >> 56;
 #endif
 }
 

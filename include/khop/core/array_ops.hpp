@@ -11,6 +11,7 @@ namespace detail {
 
 template <class T>
 struct differs_at {
+  static constexpr bool elementwise = true;
   const T* a;
   const T* b;
 

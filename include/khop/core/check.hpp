@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "khop/core/job.hpp"
+#include "khop/core/elements.hpp"
 
 namespace khop::detail {
 
@@ -16,6 +16,7 @@ struct complaint {
   const char* name;
   const char* demand;
   std::size_t limit = unbounded;  ///< if so, it is left out
+  std::size_t first = 0;          ///< the position of the test's first value
 
   /// `bits` are the bits_of a T.
   template <class T>
@@ -23,7 +24,7 @@ struct complaint {
     const auto value = std::bit_cast<std::conditional_t<
         !integer<T>, double, std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>>>(
         bits);
-    fail(self.name, "[", position, "] is ", value, ": ", self.demand,
+    fail(self.name, "[", self.first + position, "] is ", value, ": ", self.demand,
          self.limit == unbounded ? "" : concat(" ", self.limit));
   }
 };
@@ -33,6 +34,7 @@ using value_of = std::remove_cvref_t<decltype(*std::declval<Test>().values)>;
 
 template <class T>
 struct below_limit {
+  static constexpr bool elementwise = true;
   const T* values;
   std::size_t limit;
 
@@ -44,23 +46,37 @@ struct below_limit {
   }
 };
 
+inline complaint not_below(const char* name, std::size_t limit) {
+  return {name, "it must be at least 0 and less than", limit};
+}
+
 template <class Job, class T>
 void require_below(Job& job, const T* values, bounded_size size, std::size_t limit,
                    const char* name) {
-  job.require(size, below_limit<T>{values, limit},
-              {name, "it must be at least 0 and less than", limit});
+  job.require(size, below_limit<T>{values, limit}, not_below(name, limit));
 }
 
+/// The same for a few ids that no job has seen.
+template <integer_range R>
+void require_below_on_host(const R& values, std::size_t limit, const char* name) {
+  for (std::size_t i = 0; i < std::size(values); ++i) {
+    if (as_size(values[i]) >= limit)
+      complaint::raise<element_of<R>>(not_below(name, limit), i, as_size(values[i]));
+  }
+}
+
+/// For a colptr from its second entry on.
 template <class Offset>
-struct valid_colptr {
+struct valid_end {
+  static constexpr bool elementwise = true;
   const Offset* values;
-  std::size_t num_nodes;
+  std::size_t last;
   std::size_t num_edges;
 
   KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
-    const std::size_t start = as_size(values[i]);
-    const bool ascends = i == 0 ? start == 0 : values[i] >= values[i - 1];
-    return ascends && (i == num_nodes ? start == num_edges : start <= num_edges);
+    const std::size_t end = as_size(values[i]);
+    return (as_size((values - 1)[i]) <= end) & (end <= num_edges) &
+           ((i != last) | (end == num_edges));
   }
 };
 
@@ -68,13 +84,17 @@ struct valid_colptr {
 template <class Job, class Offset>
 std::size_t require_colptr(Job& job, const Offset* colptr, std::size_t size, std::size_t edges) {
   if (size == 0) fail("colptr is empty: it needs one more entry than there are columns");
-  job.require(size, valid_colptr<Offset>{colptr, size - 1, edges},
-              {"colptr", "it must start at 0, never fall, and end at the number of edges,", edges});
+  const char* const demand = "it must start at 0, never fall, and end at the number of edges,";
+  job.require(1, below_limit<Offset>{colptr, size > 1 || edges == 0 ? 1U : 0U},
+              {"colptr", demand, edges});
+  job.require(size - 1, valid_end<Offset>{colptr + 1, size - 2, edges},
+              {"colptr", demand, edges, 1});
   return size - 1;
 }
 
 template <class To, class From>
 struct fits_type {
+  static constexpr bool elementwise = true;
   const From* values;
 
   KHOP_HOST_DEVICE bool operator()(std::size_t i) const { return fits<To>(values[i]); }
@@ -86,29 +106,6 @@ void require_fit(Job& job, const From* values, std::size_t size, const char* nam
     job.require(size, fits_type<To, From>{values},
                 {name, "it must fit a type whose largest value is", largest<To>});
   }
-}
-
-template <class To, class From>
-struct convert_element {
-  const From* from;
-  To* to;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const { to[i] = static_cast<To>(from[i]); }
-};
-
-template <class T>
-struct set_element {
-  T* to;
-  T value;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const { to[i] = value; }
-};
-
-template <class To, class Job, class From>
-auto converted(Job& job, const From* values, std::size_t size) {
-  auto copy = job.template allocate<To>(size);
-  job.for_each(size, convert_element<To, From>{values, copy.data()});
-  return copy;
 }
 
 /// The length of a list of ids, which may have the shape [n] or [n, 1].

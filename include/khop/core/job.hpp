@@ -7,6 +7,7 @@
 //   for_each(n, f)       for_each_edge(...)      f(i); f(row, edge) over a CSC
 //   scan(n, f, sums)     sum(a, b)               exclusive sums of f(i); the total of two sizes
 //   total(n, f)          fill_with_ones(array)   the sum of f(i); all bits set
+//   tally(n, f)                                  f(i, access), for calls that share words
 //   number_rows(colptr, ..., out)                the row of each edge of a CSC
 //   size_at(word, bound)                         a size that queued work leaves in memory
 //   require(n, test)     check_readable(...)     checks, which throw at the latest in wait()
@@ -14,8 +15,8 @@
 //
 // The f of a scan or total may be called more than once for an index.
 //
-// `expand`, `relabeler`, `sort`, `sort_edges`, `gather`, `scatter` and `reduce_rows` are overloaded
-// on the job's type.
+// `expand`, `relabeler`, `sort`, `sort_edges`, `count_ids`, `gather`, `scatter` and `reduce_rows`
+// are overloaded on the job's type.
 #pragma once
 
 #include <concepts>

@@ -7,8 +7,8 @@
 #include <tuple>
 #include <type_traits>
 
-#include "khop/core/id_map.hpp"
-#include "khop/core/pool.hpp"
+#include "khop/core/check.hpp"
+#include "khop/core/hash_table.hpp"
 
 namespace khop {
 
@@ -73,40 +73,6 @@ auto order_by(Job& job, std::size_t size, const KeyOf& key_of,
   return out;
 }
 
-template <class T, class Index>
-struct take_element {
-  const T* from;
-  const Index* index;
-  T* to;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const { to[i] = from[index[i]]; }
-};
-
-/// from[index[i]] for each i.
-template <class Job, class T, class Index>
-auto take_elements(Job& job, const T* from, const Index* index, bounded_size size) {
-  auto taken = job.template allocate<T>(size.bound);
-  job.for_each(size, take_element<T, Index>{from, index, taken.data()}, 2);
-  return taken;
-}
-
-template <class Job, class T, place A, place B>
-array<T, Job::memory> joined(Job& job, view<const T, A> first, view<const T, B> second) {
-  auto both = job.template allocate<T>(first.size() + second.size());
-  job.copy(both.data(), bytes_of(first));
-  job.copy(both.data() + first.size(), bytes_of(second));
-  return both;
-}
-
-/// A copy on the host, of a few values in the job's memory. It waits.
-template <class Job, class T>
-list<T> read_back(Job& job, const array<T, Job::memory>& values) {
-  list<T> copy(values.size());
-  job.copy(copy.data(), bytes_of(values));
-  job.wait();
-  return copy;
-}
-
 struct find_start {
   const std::uint64_t* keys;
   std::size_t size;
@@ -161,7 +127,7 @@ struct write_distinct {
   }
 };
 
-/// Of ids that are less than `limit`. It waits.
+/// Of ids that are at most `limit`. It waits.
 template <class Job, class Id>
 distinct_values<Id, Job::memory> distinct_ids(Job& job, const Id* ids, std::size_t size,
                                               std::size_t limit) {
@@ -206,26 +172,13 @@ selected<Job::memory> select(Job& job, std::size_t size, const Test& test) {
   return {std::move(positions), std::move(ranks)};
 }
 
-template <class Keys>
-struct claim_key {
-  Keys keys;
-  std::uint32_t* table;
-  std::size_t slots;
-  std::uint32_t* slot_of;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    slot_of[i] = static_cast<std::uint32_t>(claim_slot(table, slots, keys, i));
-  }
-};
-
 /// For each position, the first at which `keys.at` gives the same key.
 template <class Job, class Keys>
 auto first_positions(Job& job, std::size_t size, const Keys& keys) {
   check_batch_size(size);
   auto table = job.template allocate<std::uint32_t>(lesser(4 * size, vacant_slot));
   auto slot_of = job.template allocate<std::uint32_t>(size);
-  job.fill_with_ones(table);
-  job.for_each(size, claim_key<Keys>{keys, table.data(), table.size(), slot_of.data()});
+  fill_table(job, table, keys, size, slot_of.data());
   return take_elements(job, table.data(), slot_of.data(), size);
 }
 

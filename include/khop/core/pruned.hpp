@@ -3,48 +3,33 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 
-#include "khop/core/rule.hpp"
-#include "khop/core/view.hpp"
+#include "khop/core/job.hpp"
 
 namespace khop::detail {
 
 template <class View>
 struct pruned_view : View {
-  view<const std::size_t> holes;    ///< ascending positions
-  view<const std::uint8_t> filter;  ///< by hash_slot: 0 for most nodes whose column has no hole
-
-  KHOP_HOST_DEVICE bool may_have_holes(std::size_t node) const {
-    return filter[hash_slot(node, filter.size())] != 0;
-  }
+  const std::size_t* holes;      ///< ascending positions
+  const std::size_t* directory;  ///< for each stretch of 2^shift positions, the holes before it
+  std::size_t shift;
 
   template <class Node>
-  KHOP_HOST_DEVICE column<Node> prune(column<Node> edges, query asked) const {
-    if (!may_have_holes(asked.node)) return edges;
-    const edge_run rest = from(edges.first);
-    edges.holes = rest.holes;
-    edges.num_holes = rest.holes_before(edges.first + edges.degree);
+  KHOP_HOST_DEVICE column<Node> prune(column<Node> edges) const {
+    const std::size_t end = edges.end();
+    const std::size_t first = directory[edges.first >> shift];
+    const edge_run near{0, 0, holes + first, directory[(end >> shift) + 1] - first};
+    if (near.num_holes == 0) return edges;
+    const std::size_t earlier = near.holes_before(edges.first);
+    edges.holes = near.holes + earlier;
+    edges.num_holes = near.holes_before(end) - earlier;
     edges.degree -= edges.num_holes;
     return edges;
   }
 
   template <class Query>
   KHOP_HOST_DEVICE auto candidates(Query asked) const {
-    return prune(View::candidates(asked), asked);
-  }
-
-  /// Turns `first` plus an offset into a position.
-  KHOP_HOST_DEVICE void skip_holes(std::size_t first, std::size_t* picked,
-                                   std::size_t count) const {
-    const edge_run rest = from(first);
-    for (std::size_t i = 0; i < count; ++i) picked[i] = rest.position(picked[i] - first);
-  }
-
- private:
-  KHOP_HOST_DEVICE edge_run from(std::size_t first) const {
-    const std::size_t before = count_below(holes.data(), holes.size(), first);
-    return {first, 0, holes.data() + before, holes.size() - before};
+    return prune(View::candidates(asked));
   }
 };
 

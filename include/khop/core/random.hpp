@@ -37,6 +37,9 @@ struct philox {
   KHOP_HOST_DEVICE static constexpr block encrypt(std::uint64_t key, block counter) {
     std::uint32_t key0 = low_word(key);
     std::uint32_t key1 = high_word(key);
+#ifndef __CUDACC__
+#pragma GCC unroll 10
+#endif
     for (int round = 0; round < rounds; ++round, key0 += key_step0, key1 += key_step1) {
       const std::uint64_t p0 = std::uint64_t{multiplier0} * low_word(counter.low);
       const std::uint64_t p1 = std::uint64_t{multiplier1} * low_word(counter.high);
@@ -81,6 +84,11 @@ class seed_sequence {
   std::uint64_t seed_;
   std::uint64_t calls_ = 0;
 };
+
+template <class Ctx>
+std::uint64_t seed_or_next(Ctx& ctx, std::optional<std::uint64_t> given) {
+  return given ? *given : ctx.next_seed();
+}
 
 }  // namespace detail
 

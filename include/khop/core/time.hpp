@@ -126,6 +126,7 @@ KHOP_HOST_DEVICE bool is_whole(Floating value) {
 
 template <class Time, class From>
 struct is_exact_time {
+  static constexpr bool elementwise = true;
   const From* values;
 
   KHOP_HOST_DEVICE bool operator()(std::size_t i) const {

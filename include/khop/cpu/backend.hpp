@@ -4,6 +4,7 @@
 #include "khop/cpu/context.hpp"
 #include "khop/cpu/expand.hpp"
 #include "khop/cpu/gather.hpp"
+#include "khop/cpu/group.hpp"
 #include "khop/cpu/job.hpp"
 #include "khop/cpu/page_in.hpp"
 #include "khop/cpu/reduce.hpp"

@@ -19,6 +19,11 @@ namespace khop::detail {
 /// How far past its last position a batched rule may write.
 inline constexpr std::size_t position_slack = 24;
 
+struct no_look_ahead {
+  template <class State>
+  void operator()(const State& /*later*/) const {}
+};
+
 /// Consecutive queries whose picks go, one after another, to `positions`.
 template <class Selection, class Queries>
 struct pick_task {
@@ -36,22 +41,21 @@ struct pick_task {
     pick_row(rule, rows[row], generator(key, queries.stream(row)), out, table);
   }
 
-  template <class Rule>
-  void pick_each(const Rule& rule) const {
-    std::size_t* out = positions;
-    for (std::size_t row = begin; row < end; out += rows[row++].count) pick_one(rule, row, out);
-  }
-
-  /// The same, after look_ahead(state) for a row a little further on.
-  template <class Rule, class LookAhead>
-  void pick_each(const Rule& rule, const LookAhead& look_ahead) const {
+  /// Calls pick(row, out) for each row, after look_ahead(state) for one a little further on.
+  template <class Pick, class LookAhead>
+  void for_each_row(const Pick& pick, const LookAhead& look_ahead) const {
     constexpr std::size_t lookahead = 8;
     std::size_t* out = positions;
     for (std::size_t row = begin; row < end; out += rows[row++].count) {
       if (row + lookahead < end && !rows[row + lookahead].as_stored)
         look_ahead(rows[row + lookahead].state);
-      pick_one(rule, row, out);
+      pick(row, out);
     }
+  }
+
+  template <class Rule, class LookAhead = no_look_ahead>
+  void pick_each(const Rule& rule, const LookAhead& look_ahead = {}) const {
+    for_each_row([&](std::size_t row, std::size_t* out) { pick_one(rule, row, out); }, look_ahead);
   }
 };
 
@@ -87,6 +91,7 @@ class cpu_hop {
         request_(request),
         tiles_{queries.size.get(), rows_per_chunk(rule.bound())},
         rows_(job.allocate<row_type>(tiles_.size)),
+        runs_(job.allocate<edge_run>(pruned<Graph> ? tiles_.size : 0)),
         chunks_(job.allocate<chunk_summary>(tiles_.count())) {}
 
   template <class Labels>
@@ -119,10 +124,15 @@ class cpu_hop {
   void plan(std::size_t chunk) {
     const Rule rule = rule_;
     row_type* const rows = rows_.data();
+    if constexpr (requires(column<typename Graph::node_type> edges) { rule.prefetch(edges); }) {
+      locate(graph_, queries_, tiles_.begin(chunk), tiles_.end(chunk),
+             [&](auto edges, auto /*asked*/) { rule.prefetch(edges); });
+    }
     chunk_summary summary{};
     locate(graph_, queries_, tiles_.begin(chunk), tiles_.end(chunk), [&](auto edges, auto asked) {
       const selection_type chosen = rule.plan(edges, asked);
       rows[asked.row] = {chosen, edges.first};
+      if constexpr (pruned<Graph>) runs_[asked.row] = edges;
       summary.edges += chosen.count;
       summary.most_picks = std::max(summary.most_picks, chosen.count * !chosen.as_stored);
     });
@@ -181,15 +191,19 @@ class cpu_hop {
             [&](auto from, auto* to) { batched_rule<Rule>::fetch(rule_, task, set, from, to); });
     } else {
       batched_rule<Rule>::pick(rule_, task, set);
-      if constexpr (pruned<Graph>) {
-        std::size_t* picked = positions;
-        for (std::size_t i = task.begin; i < task.end; picked += rows_[i++].count) {
-          if (graph_.may_have_holes(queries_[i].node))
-            graph_.skip_holes(rows_[i].first, picked, rows_[i].count);
-        }
-      }
+      if constexpr (pruned<Graph>) skip_holes(task);
       fetch(chunk, [&](auto from, auto* to) { fetch_positions(from, positions, chunk.edges, to); });
     }
+  }
+
+  void skip_holes(const pick_task<selection_type, Queries>& task) const {
+    task.for_each_row(
+        [&](std::size_t row, std::size_t* picked) {
+          const edge_run edges = runs_[row];
+          for (std::size_t i = 0; edges.num_holes > 0 && i < rows_[row].count; ++i)
+            picked[i] = edges.position(picked[i] - edges.first);
+        },
+        no_look_ahead{});
   }
 
   /// Calls copy(from, to) for each array of the graph that is asked for.
@@ -214,6 +228,7 @@ class cpu_hop {
   hop_request request_;
   tiling tiles_;
   array<row_type> rows_;
+  array<edge_run> runs_;  ///< only of a pruned graph
   array<chunk_summary> chunks_;
   array<std::size_t> scratch_;  ///< a row for each worker: positions, then the table of `picks`
   std::size_t positions_size_ = 0;

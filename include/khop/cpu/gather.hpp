@@ -37,23 +37,42 @@ struct gather_task {
 /// Rows of exactly `Width` bytes, each a single move.
 template <std::size_t Width, class Id>
 void gather_fixed(const gather_task<Id> task) {
-  task.for_rows([&](const std::byte* row, std::size_t i, const std::byte* later) {
-    prefetch_far(later);
-    std::memcpy(task.out + i * Width, row, Width);
-  });
+  const Id* const ids = task.rows.ids + task.first;
+  const std::size_t last = task.rows.count - task.first - 1;
+  for (std::size_t i = 0; i < task.count; ++i) {
+    prefetch(task.rows.table + as_size(ids[std::min(i + 64, last)]) * Width);
+    std::memcpy(task.out + i * Width, task.rows.table + as_size(ids[i]) * Width, Width);
+  }
 }
 
 template <class Id>
-void gather_cached(const gather_task<Id> task) {
-  if (task.width == 4) return gather_fixed<4>(task);
-  if (task.width == 8) return gather_fixed<8>(task);
-  const std::size_t head = std::min<std::size_t>(task.width, 1024);
+void gather_narrow(const gather_task<Id> task) {
+  if (task.width == 4 && task.rows.addresses == nullptr) return gather_fixed<4>(task);
+  if (task.width == 8 && task.rows.addresses == nullptr) return gather_fixed<8>(task);
   task.for_rows([&](const std::byte* row, std::size_t i, const std::byte* later) {
-    for (std::size_t at = 0; at < head; at += cache_line) prefetch_far(later + at);
-    prefetch_far(later + head - 1);
+    prefetch_far(later);
+    prefetch_far(later + task.width - 1);
     std::memcpy(task.out + i * task.width, row, task.width);
   });
 }
+
+/// For rows of a cache line or more. A row's last line overlaps the one before.
+struct gather_cached {
+  template <class Lanes, class Id>
+  static void run(const gather_task<Id> task) {
+    task.for_rows([&](const std::byte* row, std::size_t i, const std::byte* later) {
+      std::byte* const to = task.out + i * task.width;
+      const std::size_t last = task.width - cache_line;
+      for (std::size_t at = 0; at < last; at += cache_line) {
+        prefetch_far(later + at);
+        copy_line<Lanes>(to + at, row + at);
+      }
+      prefetch_far(later + last);
+      prefetch_far(later + task.width - 1);
+      copy_line<Lanes>(to + last, row + last);
+    });
+  }
+};
 
 /// For rows of a cache line or more. Output lines that lie inside a row are streamed straight from
 /// it; a line shared by two rows is joined from the last line of one and the first of the next.
@@ -88,15 +107,16 @@ template <class Id>
 void gather(cpu_job& job, const row_source<Id>& rows, std::byte* out) {
   const std::size_t width = rows.width;
   constexpr std::size_t task_bytes = std::size_t{64} << 10;
-  constexpr std::size_t streaming_bytes = std::size_t{4} << 20;
+  constexpr std::size_t streaming_bytes = std::size_t{12} << 20;
   if (width == 0) return;
   const tiling tiles{rows.count, divide_up(task_bytes, round_up(width, cache_line))};
-  const bool stream = width >= cache_line && tiles.size * width >= streaming_bytes;
+  const bool stream = tiles.size * width >= streaming_bytes;
   job.parallel(tiles.count(), job.workers_for(tiles.count(), 1), [&](std::size_t i, std::size_t) {
     const std::size_t first = tiles.begin(i);
     const gather_task<Id> task{rows, width, first, tiles.end(i) - first, out + first * width};
+    if (width < cache_line) return gather_narrow(task);
     if (stream && run_vectorized<gather_streamed>(job.instruction_set(), task)) return;
-    gather_cached(task);
+    run_widest<gather_cached>(job.instruction_set(), task);
   });
 }
 

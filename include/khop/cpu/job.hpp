@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
+#include <cstring>
 #include <utility>
 
+#include "khop/core/atomic.hpp"
 #include "khop/core/check.hpp"
 #include "khop/core/job.hpp"
 #include "khop/cpu/context.hpp"
+#include "khop/cpu/sweep.hpp"
 
 namespace khop::detail {
 
@@ -128,11 +131,14 @@ class cpu_job : immovable {
   void for_each(bounded_size size, const F& f, std::size_t cost = 1) {
     for_ranges(
         size.get(),
-        [&](std::size_t begin, std::size_t end) {
-          const F local = f;
-          for (std::size_t i = begin; i < end; ++i) local(i);
-        },
-        cost);
+        [&](std::size_t begin, std::size_t end) { sweep(instruction_set(), f, begin, end); }, cost);
+  }
+
+  /// Atomic updates pay off only on many threads.
+  template <class F>
+  void tally(std::size_t size, const F& f) {
+    if (workers_for(size, 2 * tile) > 4) return for_each(size, with_access<F, shared_access>{f});
+    sweep(instruction_set(), with_access<F, sole_access>{f}, 0, size);
   }
 
   template <class Offset, class F>
@@ -146,21 +152,14 @@ class cpu_job : immovable {
     });
   }
 
-  /// Lengths cannot be predicted, so each row is written in pieces of 16, which the next
-  /// overwrites.
   template <class Offset, class T>
   void number_rows(const Offset* colptr, bounded_size rows, bounded_size edges, T* all,
                    bounded_size first_edge = 0, bounded_size first_row = 0) {
-    for_ranges(edges.get(), [=, out = all + first_edge.get()](std::size_t edge, std::size_t end) {
-      for (std::size_t row = count_below(colptr + 1, rows.get(), edge + 1); edge < end; ++row) {
-        const std::size_t stop = std::min(end, as_size(colptr[row + 1]));
-        const auto number = static_cast<T>(first_row.get() + row);
-        for (; edge + 16 <= end && edge < stop; edge += 16) {
-          for (std::size_t j = 0; j < 16; ++j) out[edge + j] = number;
-        }
-        for (; edge < stop; ++edge) out[edge] = number;
-        edge = stop;
-      }
+    for_ranges(edges.get(), [&](std::size_t begin, std::size_t end) {
+      const std::size_t row = count_below(colptr + 1, rows.get(), begin + 1);
+      run_widest<fill_runs>(instruction_set(), colptr + row + 1,
+                            static_cast<T>(first_row.get() + row), begin, end,
+                            all + first_edge.get());
     });
   }
 
@@ -177,17 +176,15 @@ class cpu_job : immovable {
   template <class F>
   bounded_size total(bounded_size size, const F& f) {
     std::atomic<std::size_t> all = 0;
-    for_ranges(size.get(), [&](std::size_t i, std::size_t end) {
-      std::size_t part = 0;
-      for (const F local = f; i < end; ++i) part += local(i);
-      all += part;
+    for_ranges(size.get(), [&](std::size_t begin, std::size_t end) {
+      all += sweep(instruction_set(), f, begin, end);
     });
     return all.load();
   }
 
   template <class T>
   static void fill_with_ones(array<T>& values) {
-    std::fill(values.begin(), values.end(), static_cast<T>(-1));
+    if (!values.empty()) std::memset(values.data(), 0xFF, values.size() * sizeof(T));
   }
 
   static bounded_size size_at(const std::size_t* computed, std::size_t /*bound*/) {
@@ -197,15 +194,7 @@ class cpu_job : immovable {
 
   template <class Test>
   void require(bounded_size size, const Test& test, const complaint& otherwise) {
-    std::atomic<bool> failed = false;
-    for_ranges(size.get(), [&](std::size_t i, std::size_t end) {
-      unsigned wrong = 0;
-      for (; i + 16 <= end; i += 16) {  // a fixed length, which g++ vectorises at -O2
-        for (std::size_t j = 0; j < 16; ++j) wrong |= test(i + j) ? 0U : 1U;
-      }
-      for (; i < end; ++i) wrong |= test(i) ? 0U : 1U;
-      if (wrong != 0) failed = true;
-    });
+    const bool failed = total(size, test).get() != size.get();
     for (std::size_t i = 0; failed && i < size.get(); ++i) {
       if (!test(i)) complaint::raise<value_of<Test>>(otherwise, i, bits_of(test.values[i]));
     }

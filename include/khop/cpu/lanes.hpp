@@ -11,6 +11,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 #include "khop/core/half.hpp"
 
@@ -192,6 +194,20 @@ struct avx512_lanes : avx2_lanes {
 
 #endif
 
+/// With the widest moves. g++ would otherwise use 16 bytes at a time on any target.
+template <class Lanes>
+void copy_line(std::byte* to, const std::byte* from) {
+  if constexpr (std::is_void_v<Lanes>) {
+    std::memcpy(to, from, 64);
+  } else {
+    for (std::size_t at = 0; at < 64; at += sizeof(typename Lanes::words)) {
+      typename Lanes::words part;
+      std::memcpy(&part, from + at, sizeof part);
+      std::memcpy(to + at, &part, sizeof part);
+    }
+  }
+}
+
 /// Calls Algorithm::run<Lanes>(args...), unless `set` has no vectors, and says whether it did.
 template <class Algorithm, class... Args>
 bool run_vectorized([[maybe_unused]] isa set, [[maybe_unused]] Args... args) {
@@ -200,6 +216,12 @@ bool run_vectorized([[maybe_unused]] isa set, [[maybe_unused]] Args... args) {
   if (set == isa::avx2) avx2_lanes::run<Algorithm>(args...);
 #endif
   return set != isa::scalar;
+}
+
+/// The same for an algorithm that also runs as scalar code, with void for `Lanes`.
+template <class Algorithm, class... Args>
+void run_widest(isa set, Args... args) {
+  if (!run_vectorized<Algorithm>(set, args...)) Algorithm::template run<void>(args...);
 }
 
 }  // namespace detail

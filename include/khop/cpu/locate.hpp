@@ -128,7 +128,7 @@ template <class View, class Queries, class Visit>
 void locate(const pruned_view<View> graph, const Queries queries, std::size_t begin,
             std::size_t end, const Visit& visit) {
   locate(static_cast<const View&>(graph), queries, begin, end,
-         [&](auto edges, auto asked) { visit(graph.prune(edges, asked), asked); });
+         [&](auto edges, auto asked) { visit(graph.prune(edges), asked); });
 }
 
 }  // namespace khop::detail

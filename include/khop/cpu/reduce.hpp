@@ -102,10 +102,8 @@ void reduce_rows(cpu_job& job, const row_source<Id>& rows, row_groups groups, su
       (rows.count + groups.count) * round_up(rows.width, cache_line), std::size_t{256} << 10);
   const tiling tiles{groups.count, groups.count / (tasks + 1) + 1};
   job.parallel(tiles.count(), job.workers_for(tasks, 1), [&](std::size_t i, std::size_t) {
-    if (run_vectorized<reduce_lanes<T>>(job.instruction_set(), rows, groups, tiles.begin(i),
-                                        tiles.end(i), out))
-      return;
-    reduce_lanes<T>::template run<void>(rows, groups, tiles.begin(i), tiles.end(i), out);
+    run_widest<reduce_lanes<T>>(job.instruction_set(), rows, groups, tiles.begin(i), tiles.end(i),
+                                out);
   });
 }
 

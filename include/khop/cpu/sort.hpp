@@ -42,16 +42,6 @@ array<std::size_t> count_and_move(cpu_job& job, std::size_t size, std::size_t ke
   return starts;
 }
 
-template <class KeyOf>
-grouping<place::host> group_by_key(cpu_job& job, std::size_t size, const KeyOf& key_of,
-                                   std::size_t groups) {
-  auto members = job.allocate<std::size_t>(size);
-  auto starts =
-      count_and_move(job, size, groups, key_of,
-                     [out = members.data()](std::size_t from, std::size_t to) { out[to] = from; });
-  return {std::move(starts), std::move(members)};
-}
-
 /// Sorts both arrays, stably, by keys that are below 2^bits.
 template <class Key, class Value>
 void sort(cpu_job& job, array<Key>& keys, array<Value>& values, int /*bits*/) {

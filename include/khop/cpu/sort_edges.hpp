@@ -1,7 +1,9 @@
 // Edges to CSC on the CPU: a stable two-pass radix sort by destination. The first pass deals edges
 // into buckets of consecutive nodes, straight into the result arrays; the second orders each bucket
 // within the caches. In between, the low 16 bits of a destination ride in the top of a 64-bit edge
-// id, or else in an array of their own. Beyond that, each thread needs a copy of one bucket.
+// id, or else in an array of their own. If the source fits between the two, an edge is moved as
+// that one word, and a graph that fits the caches needs no first pass. Beyond the result, each
+// thread needs a copy of one bucket.
 #pragma once
 
 #include <algorithm>
@@ -24,25 +26,66 @@ class edge_sorter {
   edge_sorter(cpu_job& job, std::size_t num_nodes, std::size_t edges, build_options options)
       : job_(job),
         options_(options),
-        shift_(
-            std::min<std::size_t>(16, as_size(std::bit_width(num_nodes / wanted_buckets(edges))))),
+        shift_(lesser(16, bits_for(num_nodes / wanted_buckets(edges)))),
         buckets_{num_nodes, std::size_t{1} << shift_},
+        words_{bits_for(edges), 64 - shift_},
+        packs_(options.edge_ids && sizeof(Offset) == 8 &&
+               words_.source_shift + bits_for(num_nodes) <= words_.column_shift && shift_ > 0),
         workers_(job.workers_for(edges + num_nodes, 16384)),
         out_{job.allocate<Offset>(num_nodes + 1), {}, {}},
         starts_(buckets_.count() + 1) {}
 
   template <class Src, class Dst>
   csc_arrays<Node, Offset, place::host> run(edge_input<Src, Dst> edges) {
-    deal(edges);
     std::vector<array<std::byte>> scratch(workers_);
-    job_.parallel(buckets_.count(), workers_,
-                  [&](std::size_t bucket, std::size_t worker) { order(bucket, scratch[worker]); });
+    if (packs_ && buckets_.count() == 1 && edges.size <= most_cached && !options_.add_reverse) {
+      allocate(starts_[1] = edges.size);
+      order_words(0, reinterpret_cast<std::size_t*>(out_.edge_ids.data()),
+                  [edges, words = words_](std::size_t i) {
+                    return words.pack(as_size(edges.src[i]), as_size(edges.dst[i]), i);
+                  });
+    } else {
+      deal(edges);
+      job_.parallel(buckets_.count(), workers_, [&](std::size_t bucket, std::size_t worker) {
+        if (!packs_) return order(bucket, scratch[worker]);
+        std::byte* const sorted = room(scratch[worker], size_of(bucket) * sizeof(std::size_t));
+        order_words(bucket, reinterpret_cast<std::size_t*>(sorted),
+                    [from = out_.edge_ids.data() + starts_[bucket]](std::size_t i) {
+                      return as_size(from[i]);
+                    });
+      });
+    }
     out_.colptr[buckets_.size] = static_cast<Offset>(out_.row.size());
     return std::move(out_);
   }
 
  private:
   static constexpr int id_bits = 48;
+  static constexpr std::size_t most_cached = std::size_t{1} << 18;
+
+  /// From the top: a destination's low bits, the source, and the id.
+  struct packing {
+    std::size_t source_shift;
+    std::size_t column_shift;
+
+    std::size_t pack(std::size_t src, std::size_t dst, std::size_t id) const {
+      return dst << column_shift | src << source_shift | id;
+    }
+  };
+
+  struct unpack_edge {
+    static constexpr bool elementwise = true;
+    packing words;
+    const std::size_t* from;
+    Node* row;
+    Offset* ids;
+
+    void operator()(std::size_t i) const {
+      row[i] =
+          static_cast<Node>(from[i] % (std::size_t{1} << words.column_shift) >> words.source_shift);
+      ids[i] = static_cast<Offset>(from[i] % (std::size_t{1} << words.source_shift));
+    }
+  };
 
   /// Edges between the two passes.
   struct dealt {
@@ -59,7 +102,17 @@ class edge_sorter {
   };
 
   static std::size_t wanted_buckets(std::size_t edges) {
-    return std::clamp<std::size_t>(edges / 8192, 1, 1024);
+    return edges <= most_cached ? 1 : lesser(edges / 16384, 1024);
+  }
+
+  static std::size_t bits_for(std::size_t value) { return as_size(std::bit_width(value)); }
+
+  std::size_t size_of(std::size_t bucket) const { return starts_[bucket + 1] - starts_[bucket]; }
+
+  void allocate(std::size_t edges) {
+    out_.row = job_.allocate<Node>(edges);
+    out_.edge_ids = job_.allocate<Offset>(options_.edge_ids ? edges : 0);
+    low_bits_ = array<std::uint16_t>(options_.edge_ids && sizeof(Offset) == 8 ? 0 : edges);
   }
 
   /// Calls f(source, destination, id) for the edges of one slice, added reverses included.
@@ -93,11 +146,16 @@ class edge_sorter {
       }
       starts_[bucket + 1] = total;
     }
-    out_.row = job_.allocate<Node>(total);
-    out_.edge_ids = job_.allocate<Offset>(options_.edge_ids ? total : 0);
-    low_bits_ = array<std::uint16_t>(options_.edge_ids && sizeof(Offset) == 8 ? 0 : total);
+    allocate(total);
 
     job_.parallel(slices.count(), workers_, [&](std::size_t slice, std::size_t) {
+      const auto place_word = [next = &cursors[slice * stride], to = out_.edge_ids.data(),
+                               words = words_, shift,
+                               total](std::size_t src, std::size_t dst, std::size_t id) {
+        const std::size_t at = next[dst >> shift]++;
+        prefetch(to + std::min(at + 16, total));
+        to[at] = static_cast<Offset>(words.pack(src, dst, id));
+      };
       const auto place_edge = [next = &cursors[slice * stride], to = dealt_from(0), shift, total](
                                   std::size_t src, std::size_t dst, std::size_t id) {
         const std::size_t at = next[dst >> shift]++;
@@ -110,7 +168,8 @@ class edge_sorter {
         prefetch(to.ids + ahead);
         to.ids[at] = static_cast<Offset>(id | low << id_bits);
       };
-      for_slice(edges, slices, slice, place_edge);
+      packs_ ? for_slice(edges, slices, slice, place_word)
+             : for_slice(edges, slices, slice, place_edge);
     });
   }
 
@@ -119,28 +178,41 @@ class edge_sorter {
             low_bits_.empty() ? nullptr : low_bits_.data() + first};
   }
 
-  void order(std::size_t bucket, array<std::byte>& scratch) {
-    const std::size_t size = starts_[bucket + 1] - starts_[bucket];
-    const auto first = static_cast<Offset>(starts_[bucket]);
-    const dealt edges = dealt_from(starts_[bucket]);
+  /// Sets a bucket's part of colptr, and calls move(i, position) for each of its edges.
+  template <class ColumnOf, class Move>
+  void place_edges(std::size_t bucket, const ColumnOf column_of, const Move move) {
+    const std::size_t size = size_of(bucket);
     const view<Offset> colptr(&out_.colptr[buckets_.begin(bucket)],
                               buckets_.end(bucket) - buckets_.begin(bucket));
     std::fill(colptr.begin(), colptr.end(), 0);
-    for (std::size_t i = 0; i < size; ++i) ++colptr[edges.column(i)];
-    Offset total = first;
-    for (Offset& start : colptr) total += std::exchange(start, total);
+    for (std::size_t i = 0; i < size; ++i) ++colptr[column_of(i)];
+    // Edges are placed from the last back, which takes each column's end to its start.
+    auto end = static_cast<Offset>(starts_[bucket]);
+    for (Offset& count : colptr) count = end += count;
+    for (std::size_t i = size; i-- > 0;) move(i, as_size(--colptr[column_of(i)]));
+  }
 
+  template <class WordAt>
+  void order_words(std::size_t bucket, std::size_t* sorted, const WordAt word_at) {
+    const std::size_t first = starts_[bucket];
+    place_edges(
+        bucket, [=, shift = words_.column_shift](std::size_t i) { return word_at(i) >> shift; },
+        [=](std::size_t i, std::size_t at) { sorted[at - first] = word_at(i); });
+    sweep(job_.instruction_set(),
+          unpack_edge{words_, sorted, out_.row.data() + first, out_.edge_ids.data() + first}, 0,
+          size_of(bucket));
+  }
+
+  void order(std::size_t bucket, array<std::byte>& scratch) {
+    const std::size_t size = size_of(bucket);
     const auto permute = [&](bool with_row, bool with_ids) {
-      const dealt from = copy_of(edges, size, with_row, with_ids, scratch);
-      const dealt to = dealt_from(0);
-      for (std::size_t i = 0; i < size; ++i) {
-        const Offset at = colptr[from.column(i)]++;
-        if (with_row) to.row[at] = from.row[i];
-        if (with_ids) to.ids[at] = from.id(i);
-      }
-      // Each start has moved on to the next column's.
-      std::copy_backward(colptr.begin(), colptr.end() - 1, colptr.end());
-      colptr[0] = first;
+      const dealt from = copy_of(dealt_from(starts_[bucket]), size, with_row, with_ids, scratch);
+      place_edges(
+          bucket, [from](std::size_t i) { return from.column(i); },
+          [=, to = dealt_from(0)](std::size_t i, std::size_t at) {
+            if (with_row) to.row[at] = from.row[i];
+            if (with_ids) to.ids[at] = from.id(i);
+          });
     };
     // A hub's bucket may be most of the graph, and is copied one array at a time.
     const bool together = size * workers_ <= out_.row.size() / 4;
@@ -148,16 +220,20 @@ class edge_sorter {
     if (options_.edge_ids && !together) permute(false, true);
   }
 
-  static dealt copy_of(dealt edges, std::size_t size, bool with_row, bool with_ids,
-                       array<std::byte>& scratch) {
-    const std::size_t id_bytes = with_ids ? round_up(size * sizeof(Offset), cache_line) : 0;
-    const std::size_t bytes = id_bytes + (with_row ? size * sizeof(Node) : 0);
+  static std::byte* room(array<std::byte>& scratch, std::size_t bytes) {
     if (scratch.size() < bytes) {
       scratch = {};
       scratch = array<std::byte>(bytes + bytes / 4);
     }
+    return scratch.data();
+  }
+
+  static dealt copy_of(dealt edges, std::size_t size, bool with_row, bool with_ids,
+                       array<std::byte>& scratch) {
+    const std::size_t id_bytes = with_ids ? round_up(size * sizeof(Offset), cache_line) : 0;
+    std::byte* const memory = room(scratch, id_bytes + (with_row ? size * sizeof(Node) : 0));
     const auto copy = [&]<class T>(const T* values, std::size_t offset) {
-      return std::copy_n(values, size, reinterpret_cast<T*>(scratch.data() + offset)) - size;
+      return std::copy_n(values, size, reinterpret_cast<T*>(memory + offset)) - size;
     };
     return {with_row ? copy(edges.row, id_bytes) : edges.row,
             with_ids ? copy(edges.ids, 0) : edges.ids, edges.low};
@@ -167,6 +243,8 @@ class edge_sorter {
   build_options options_;
   std::size_t shift_;
   tiling buckets_;
+  packing words_;
+  bool packs_;
   std::size_t workers_;
   csc_arrays<Node, Offset, place::host> out_;  ///< first, so that too many nodes fail cleanly
   std::vector<std::size_t> starts_;

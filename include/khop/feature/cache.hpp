@@ -25,28 +25,44 @@ struct cache_report {
 
 namespace detail {
 
-/// The ids of the `count` highest scores, highest first, and the lower id first among equals.
+template <class Score>
+struct reaches {
+  static constexpr bool elementwise = true;
+  const Score* scores;
+  Score least;
+
+  bool operator()(std::size_t i) const { return scores[i] >= least; }
+};
+
+/// The ids of the `count` highest scores, highest first, and the lower id first among equals. A
+/// search finds the lowest of those scores, so only the chosen ids are sorted.
 template <class Score>
 std::vector<std::int64_t> hottest_ids(view<const Score> scores, std::size_t count) {
-  const auto hotter = [&](std::int64_t a, std::int64_t b) {
-    const Score first = scores[as_size(a)];
-    const Score second = scores[as_size(b)];
-    return first != second ? first > second : a < b;
+  if (count == 0) return {};
+  cpu ctx({.threads = 1, .seed = 0});
+  cpu_job job(ctx);
+  const Score highest = *std::max_element(scores.begin(), scores.end());
+  const Score lowest = *std::min_element(scores.begin(), scores.end());
+  const auto gap_of = [=](Score score) { return as_size(highest) - as_size(score); };
+  const auto within = [&](std::size_t gap) {
+    return job
+        .total(scores.size(),
+               reaches<Score>{scores.data(), static_cast<Score>(as_size(highest) - gap)})
+        .get();
   };
-  std::vector<std::int64_t> ids;
-  const auto prune = [&] {
-    std::nth_element(ids.begin(), ids.begin() + static_cast<std::ptrdiff_t>(count), ids.end(),
-                     hotter);
-    ids.resize(count);
-  };
-  ids.reserve(std::min(scores.size(), 2 * count + 1024));
-  for (std::size_t id = 0; id < scores.size(); ++id) {
-    if (ids.size() == 2 * count + 1024) prune();
-    ids.push_back(static_cast<std::int64_t>(id));
+  const std::size_t last_gap =
+      count_while(gap_of(lowest), [&](std::size_t gap) { return within(gap) < count; });
+  std::size_t ties = count - (last_gap > 0 ? within(last_gap - 1) : 0);
+  array<std::size_t> gaps(count), ids(count);
+  for (std::size_t id = 0, size = 0; size < count; ++id) {
+    const std::size_t gap = gaps[size] = gap_of(scores[id]);
+    const bool tie = (gap == last_gap) & (ties > 0);
+    ids[size] = id;
+    ties -= std::size_t{tie};
+    size += std::size_t{gap < last_gap} + std::size_t{tie};
   }
-  prune();
-  std::sort(ids.begin(), ids.end(), hotter);
-  return ids;
+  sort(job, gaps, ids, 64);
+  return {ids.begin(), ids.end()};
 }
 
 template <class Scores>

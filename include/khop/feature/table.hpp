@@ -70,14 +70,16 @@ struct feature_table {
 template <class Id>
 struct locate_row {
   row_source<Id> uncached;
-  id_map_view cached_ids;
+  const std::uint32_t* positions;
   const std::byte* cached_rows;
   const std::byte** addresses;
 
   KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
-    const std::uint32_t position = cached_ids.find(as_size(uncached.ids[i]));
-    addresses[i] = position == vacant_slot ? uncached[i] : cached_rows + position * uncached.width;
-    return position == vacant_slot ? 0 : 1;
+    const std::size_t hit = positions[i] != vacant_slot ? 1 : 0;
+    const std::byte* const both[] = {uncached[i],
+                                     cached_rows + positions[i] * hit * uncached.width};
+    addresses[i] = both[hit];
+    return hit;
   }
 };
 
@@ -94,8 +96,9 @@ void use_rows(Job& job, const feature_table& table, const Id* ids, std::size_t c
   auto addresses = job.template allocate<const std::byte*>(cache != nullptr ? count : 0);
   bounded_size hits;
   if (cache != nullptr) {
-    hits = job.total(
-        count, locate_row<Id>{rows, cache->ids.view_for(job), cache->rows.data, addresses.data()});
+    const auto positions = find_all(job, cache->ids.view_for(job), listed_keys<Id>{ids}, count);
+    hits = job.total(count,
+                     locate_row<Id>{rows, positions.data(), cache->rows.data, addresses.data()});
     rows.addresses = addresses.data();
   }
   page_in(job, table.memory, rows);

@@ -10,17 +10,6 @@
 
 namespace khop::detail {
 
-template <class Id>
-struct cached_position {
-  id_map_view cached_ids;
-  const Id* ids;
-  std::uint32_t* positions;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    positions[i] = cached_ids.find(as_size(ids[i]));
-  }
-};
-
 template <class Ctx>
 void require_own_cache(const feature_table& table) {
   if (table.cache && table.cache->rows.where != Ctx::memory) {
@@ -77,11 +66,9 @@ void update_rows(Ctx& ctx, feature_table& table, const Values& values, const Ids
   const id* const rows = job.input(ids);
   const auto* const from = reinterpret_cast<const std::byte*>(job.input(values));
   require_below(job, rows, count, table.num_rows, "ids");
-  auto positions = job.template allocate<std::uint32_t>(table.cache ? count : 0);
-  if (table.cache) {
-    job.for_each(count,
-                 cached_position<id>{table.cache->ids.view_for(job), rows, positions.data()});
-  }
+  array<std::uint32_t, Ctx::memory> positions;
+  if (table.cache)
+    positions = find_all(job, table.cache->ids.view_for(job), listed_keys<id>{rows}, count);
   page_in(job, table.memory, row_source<id>{table.memory.data, table.row_bytes, rows, count});
   scatter(job,
           row_target<id>{table.memory.mutable_data(), table.row_bytes, rows, count, table.num_rows},

@@ -84,8 +84,8 @@ struct skip_holes : Hop {
   std::size_t* positions;
 
   KHOP_HOST_DEVICE void operator()(std::size_t i, std::size_t edge) const {
-    if (this->graph.may_have_holes(this->queries[i].node))
-      this->graph.skip_holes(this->rows[i].first, positions + edge, 1);
+    const edge_run edges = this->graph.candidates(this->queries[i]);
+    positions[edge] = edges.position(positions[edge] - edges.first);
   }
 };
 

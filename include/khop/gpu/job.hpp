@@ -184,6 +184,11 @@ class gpu_job : immovable {
     if (size.bound > 0) driver().launch(size.bound, guarded<F>{record_.data(), size, f});
   }
 
+  template <class F>
+  void tally(std::size_t size, const F& f) {
+    for_each(size, with_access<F, shared_access>{f});
+  }
+
   /// A thread for each edge, so that a hub is shared out.
   template <class Offset, class F>
   void for_each_edge(const Offset* colptr, bounded_size rows, bounded_size edges, const F& f) {

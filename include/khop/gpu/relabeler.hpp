@@ -33,7 +33,7 @@ struct claim_first : relabel_state<Node> {
   KHOP_HOST_DEVICE void operator()(std::size_t position) const {
     const std::size_t nodes_known = this->known.get();
     if (position >= nodes_known + this->count.get()) return;
-    const std::size_t slot = claim_slot(this->table, this->slots, *this, position);
+    const std::size_t slot = claim_slot(this->table, this->slots, *this, position, shared_access{});
     if (position >= nodes_known) {
       this->slot_of[position - nodes_known] = static_cast<std::uint32_t>(slot);
     }

@@ -151,4 +151,21 @@ std::size_t count_nodes(gpu_job<Driver>& job, const T* ids, std::size_t count) {
   return ~job.size({0, complement});
 }
 
+template <class Id>
+struct count_id {
+  const Id* ids;
+  std::uint32_t* counts;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t i) const { atomic_increment(counts + ids[i]); }
+};
+
+template <class Driver, class Id>
+device_array<std::uint32_t> count_ids(gpu_job<Driver>& job, const Id* ids, std::size_t size,
+                                      std::size_t limit) {
+  auto counts = job.template allocate_once<std::uint32_t>(limit);
+  job.for_each(limit, set_element<std::uint32_t>{counts.data(), 0});
+  job.for_each(size, count_id<Id>{ids, counts.data()});
+  return counts;
+}
+
 }  // namespace khop::detail

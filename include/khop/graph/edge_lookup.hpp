@@ -22,6 +22,14 @@ KHOP_HOST_DEVICE column_run find_pair(const csc_view<Node, Offset>& sorted, std:
   return {first, found ? count_below(sorted.row + first, targets.degree - before, dst + 1) : 0};
 }
 
+/// Asks for the lines that a search of the column `src` reads first.
+template <class Node, class Offset>
+KHOP_HOST_DEVICE void prefetch_search(const csc_view<Node, Offset>& sorted, std::size_t src) {
+  const edge_run list = sorted[src];
+  for (std::size_t part = 1; part < 8; ++part)
+    prefetch(sorted.row + list.first + list.degree * part / 8);
+}
+
 /// Column v lists the destinations of the edges from v, and an edge's id is its position in
 /// `graph`.
 template <class Job, class Node, class Offset>

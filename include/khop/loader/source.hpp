@@ -53,7 +53,7 @@ class batch_source : immovable {
     if (options_.workers < -1 || options_.workers > cpu::max_threads) {
       fail("workers is ", options_.workers, ": it must be from -1 to ", cpu::max_threads);
     }
-    if (!options_.seed) options_.seed = sampling.next_seed();
+    options_.seed = seed_or_next(sampling, options_.seed);
     if constexpr (std::is_same_v<Sampling, cpu>) {
       if (options_.workers == -1)
         options_.workers = static_cast<int>(lesser(sampling.threads(), 4));

@@ -2,6 +2,7 @@
 // whole.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -29,8 +30,8 @@ class pruned_graph {
   using time_type = untimed;
 
   pruned_graph(const Graph& whole, array<std::size_t, Place> holes,
-               array<std::uint8_t, Place> filter)
-      : whole_(whole), holes_(std::move(holes)), filter_(std::move(filter)) {}
+               array<std::size_t, Place> directory, std::size_t shift)
+      : whole_(whole), holes_(std::move(holes)), directory_(std::move(directory)), shift_(shift) {}
 
   std::size_t num_nodes() const { return whole_.num_nodes(); }
   std::size_t num_edges() const { return whole_.num_edges() - holes_.size(); }
@@ -38,33 +39,42 @@ class pruned_graph {
 
   template <class Job>
   auto view_for(const Job& job) const {
-    job.check_readable(detail::bytes_of(filter_), "the pruned graph");
+    job.check_readable(detail::bytes_of(directory_), "the pruned graph");
     return detail::pruned_view<csc_view<node_type, offset_type>>{
-        whole_.view_for(job), {holes_.data(), holes_.size()}, {filter_.data(), filter_.size()}};
+        whole_.view_for(job), holes_.data(), directory_.data(), shift_};
   }
 
  private:
   Graph whole_;
   array<std::size_t, Place> holes_;
-  array<std::uint8_t, Place> filter_;
+  array<std::size_t, Place> directory_;
+  std::size_t shift_;
 };
 
 namespace detail {
 
 template <class Node, class Offset>
-struct pair_edges {
+struct find_excluded {
   csc_view<Node, Offset> by_source;
-  const excluded_edge* pairs;
+  view<const excluded_edge> pairs;
+  column_run* found;
 
-  KHOP_HOST_DEVICE column_run find(std::size_t i) const {
-    return find_pair(by_source, pairs[i].src, pairs[i].dst);
+  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+    prefetch(by_source.colptr + pairs[lesser(i + 16, pairs.size() - 1)].src);
+    prefetch_search(by_source, pairs[lesser(i + 8, pairs.size() - 1)].src);
+    found[i] = find_pair(by_source, pairs[i].src, pairs[i].dst);
   }
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const { return find(i).size; }
+};
+
+struct run_size {
+  const column_run* runs;
+
+  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const { return runs[i].size; }
 };
 
 /// A parallel edge that stays gets the position `past`.
 template <class Node, class Offset>
-struct write_hole : pair_edges<Node, Offset> {
+struct write_hole : find_excluded<Node, Offset> {
   csc_view<Node, Offset> graph;
   const std::size_t* starts;
   std::size_t past;
@@ -72,11 +82,38 @@ struct write_hole : pair_edges<Node, Offset> {
 
   KHOP_HOST_DEVICE void operator()(std::size_t i, std::size_t at) const {
     const std::size_t position =
-        as_size(this->by_source.edge_ids[this->find(i).first + (at - starts[i])]);
+        as_size(this->by_source.edge_ids[this->found[i].first + (at - starts[i])]);
     const std::size_t id = this->pairs[i].edge_id;
     out[at] = id == unbounded || id == as_size(graph.edge_id(position)) ? position : past;
   }
 };
+
+/// A colptr whose row j is the stretches that have j holes before them.
+struct stretches_up_to {
+  view<const std::size_t> holes;
+  std::size_t shift;
+  std::size_t stretches;
+  std::size_t* colptr;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t j) const {
+    colptr[j] = j == 0 ? 0 : j > holes.size() ? stretches : (holes[j - 1] >> shift) + 1;
+  }
+};
+
+/// The directory has 4 to 8 stretches for each hole.
+template <class Job, class Graph>
+pruned_graph<Graph, Job::memory> with_holes(Job& job, const Graph& graph,
+                                            array<std::size_t, Job::memory> holes) {
+  const std::size_t shift = as_size(std::bit_width(graph.num_edges() / (8 * holes.size() + 1)));
+  auto directory = job.template allocate<std::size_t>((graph.num_edges() >> shift) + 2);
+  auto colptr = job.template allocate<std::size_t>(holes.size() + 2);
+  job.for_each(
+      colptr.size(),
+      stretches_up_to{{holes.data(), holes.size()}, shift, directory.size(), colptr.data()});
+  job.number_rows(colptr.data(), holes.size() + 1, directory.size(), directory.data());
+  job.wait();
+  return {graph, std::move(holes), std::move(directory), shift};
+}
 
 }  // namespace detail
 
@@ -86,8 +123,6 @@ pruned_graph<csc<Node, Offset>, Ctx::memory> without_edges(
     Ctx& ctx, const csc<Node, Offset>& graph, const edge_lookup<Node, Offset>& lookup,
     const std::vector<excluded_edge>& edges) {
   using namespace detail;
-  array<std::uint8_t> filter(16 * edges.size() + 1);
-  std::fill(filter.begin(), filter.end(), 0);
   for (const excluded_edge& edge : edges) {
     if (std::max(edge.src, edge.dst) >= graph.num_nodes()) {
       fail("edges[", &edge - edges.data(), "] has the node ",
@@ -95,12 +130,14 @@ pruned_graph<csc<Node, Offset>, Ctx::memory> without_edges(
            graph.num_nodes());
     }
     if (edge.edge_id != unbounded) require_edge_ids(graph);
-    filter[hash_slot(edge.dst, filter.size())] = 1;
   }
   typename Ctx::job job(ctx);
-  const pair_edges<Node, Offset> pairs{lookup.view_for(job, graph.facts()), job.input(edges)};
+  auto runs = job.template allocate<column_run>(edges.size());
+  const find_excluded<Node, Offset> pairs{
+      lookup.view_for(job, graph.facts()), {job.input(edges), edges.size()}, runs.data()};
+  job.for_each(edges.size(), pairs, 32);
   auto starts = job.template allocate<std::size_t>(edges.size() + 1);
-  job.scan(edges.size(), pairs, starts.data());
+  job.scan(edges.size(), run_size{runs.data()}, starts.data());
   const std::size_t found = exact_size(job, starts.data() + edges.size());
   auto positions = job.template allocate<std::size_t>(found + 1);
   job.for_each(1, set_element<std::size_t>{positions.data() + found, graph.num_edges()});
@@ -109,7 +146,7 @@ pruned_graph<csc<Node, Offset>, Ctx::memory> without_edges(
                                              graph.num_edges(), positions.data()});
   auto holes = distinct_ids(job, positions.data(), positions.size(), graph.num_edges()).values;
   holes.truncate(holes.size() - 1);
-  return {graph, std::move(holes), cast<std::uint8_t>(ctx, filter)};
+  return with_holes(job, graph, std::move(holes));
 }
 
 }  // namespace khop

@@ -128,10 +128,10 @@ struct sample_request {
   }
 };
 
-template <class Ctx, class Graph>
-sample_request make_request(Ctx& ctx, const Graph& graph, const sample_options& options) {
+template <class Ctx, class Graph, class Options>
+sample_request make_request(Ctx& ctx, const Graph& graph, const Options& options) {
   if (options.edge_ids) require_edge_ids(graph);
-  return {options.seed ? *options.seed : ctx.next_seed(), options.edge_ids};
+  return {seed_or_next(ctx, options.seed), options.edge_ids};
 }
 
 /// The seeds, checked, in the graph's type and the job's memory.

@@ -48,10 +48,11 @@ struct note_member {
   node_set<Node> set;
   std::int64_t* keys;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  template <class Access>
+  KHOP_HOST_DEVICE void operator()(std::size_t i, Access access) const {
     const std::size_t bit = as_size(set.nodes[i]) & set.low_bits;
     keys[i] = static_cast<std::int64_t>(set.key(i, set.nodes[i]));
-    atomic_and(set.absent + bit / 32, ~(1U << bit % 32));
+    access.keep_bits(set.absent + bit / 32, ~(1U << bit % 32));
   }
 };
 
@@ -103,14 +104,17 @@ struct induction {
   std::uint64_t* kept;  ///< a bit for each edge of each piece
   typename View::node_type* noted;
   std::size_t linked_pairs;  ///< edges between two different ones of the first so many nodes go
+
+  KHOP_HOST_DEVICE void look_ahead(std::size_t i) const {
+    for (std::size_t at = 0; at <= piece_edges; at += cache_line / sizeof(*graph.row))
+      prefetch(graph.row + pieces[i].first + lesser(at, pieces[i].size - 1));
+  }
 };
 
 template <class View>
 struct sift_piece : induction<View> {
   KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    const edge_piece later = this->pieces[lesser(i + 12, this->pieces.size() - 1)];
-    for (std::size_t at = 0; at <= piece_edges; at += cache_line / sizeof(*this->graph.row))
-      prefetch(this->graph.row + later.first + lesser(at, later.size - 1));
+    this->look_ahead(lesser(i + 12, this->pieces.size() - 1));
     const auto members = this->set;
     const edge_piece piece = this->pieces[i];
     const auto* const row = this->graph.row + piece.first;
@@ -146,6 +150,8 @@ struct write_piece_edges : induction<View> {
   typename View::offset_type* edge_ids;
 
   KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+    const std::size_t later = lesser(i + 12, this->pieces.size() - 1);
+    if (starts[later + 1] - starts[later] > noted_sources) this->look_ahead(later);
     const edge_piece piece = this->pieces[i];
     std::size_t at = starts[i];
     for (std::uint64_t left = this->kept[i]; left != 0; left &= left - 1, ++at) {
@@ -159,18 +165,13 @@ struct write_piece_edges : induction<View> {
 };
 
 template <class Node>
-struct label_source {
+struct source_keys {
   node_set<Node> set;
-  view<const Node> sources;
+  const Node* src;
   const Node* dst;
-  Node* src;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    const auto key_at = [&](std::size_t edge) {
-      return set.key(as_size(dst[edge]), sources[edge]);
-    };
-    prefetch(set.map.table + hash_slot(key_at(lesser(i + 16, sources.size() - 1)), set.map.slots));
-    src[i] = static_cast<Node>(set.map.find(key_at(i)));
+  KHOP_HOST_DEVICE std::size_t at(std::size_t edge) const {
+    return set.key(as_size(dst[edge]), src[edge]);
   }
 };
 
@@ -196,9 +197,11 @@ void induce(Job& job, const Graph& graph, Batch& batch, induce_options options,
                            bits - 1,
                            bits >= graph.num_nodes() && batch.seed_of.empty()};
   job.fill_with_ones(absent);
-  job.fill_with_ones(table);
-  job.for_each(size, note_member<node>{set, keys.data()});
-  job.for_each(size, enter_key{set.map, table.data()});
+  job.tally(size, note_member<node>{set, keys.data()});
+  const auto fill_map = [&] {
+    fill_table(job, table, listed_keys<std::int64_t>{keys.data()}, size);
+  };
+  if (!set.bits_suffice) fill_map();
 
   auto runs = job.template allocate<column_run>(size);
   job.for_each(size, find_edges<view_type>{{batch.nodes.data(), size}, columns, runs.data()}, 4);
@@ -220,14 +223,19 @@ void induce(Job& job, const Graph& graph, Batch& batch, induce_options options,
   batch.dst = job.template allocate<node>(edges);
   batch.edge_ids = job.template allocate<typename Graph::offset_type>(options.edge_ids ? edges : 0);
   batch.edges_per_hop = {edges};
-  auto sources = job.template allocate<node>(edges);
   job.for_each(pieces.size(),
-               write_piece_edges<view_type>{shared, starts.data(), sources.data(), batch.dst.data(),
-                                            batch.edge_ids.data()},
+               write_piece_edges<view_type>{shared, starts.data(), batch.src.data(),
+                                            batch.dst.data(), batch.edge_ids.data()},
                16);
-  job.for_each(edges,
-               label_source<node>{set, {sources.data(), edges}, batch.dst.data(), batch.src.data()},
-               8);
+  if (set.bits_suffice && size + edges <= max_batch_nodes) {
+    auto labels = relabeler(job, converted<node>(job, batch.nodes.data(), size), graph.num_nodes());
+    relabel(job, labels, batch.src.data(), edges);
+  } else {
+    if (set.bits_suffice) fill_map();
+    const auto labels =
+        find_all(job, set.map, source_keys<node>{set, batch.src.data(), batch.dst.data()}, edges);
+    job.for_each(edges, convert_element<node, std::uint32_t>{labels.data(), batch.src.data()});
+  }
   job.wait();
 }
 

@@ -36,20 +36,18 @@ struct labor_lanes {
 
   template <class Lanes, class Rule, class Task>
   static void run(const Rule* rule, const Task* task) {
-    constexpr std::size_t lookahead = 6;
-    std::size_t* out = task->positions;
-    for (std::size_t i = task->begin; i < task->end; out += task->rows[i++].count) {
-      if (i + lookahead < task->end && !task->rows[i + lookahead].as_stored) {
-        const auto& later = task->rows[i + lookahead].state;
-        for (std::size_t at = 0; at < lesser(later.degree, 512); at += 16)
-          prefetch_far(later.row + later.first + at);
-        prefetch_far(later.row + later.end() - 1);
-      }
-      const auto& row = task->rows[i];
-      if (row.as_stored || row.state.num_holes > 0 ||
-          !pick<Lanes>(row.state, row.count, task->key, out))
-        pick_scalar(*rule, *task, i, out);
-    }
+    task->for_each_row(
+        [&](std::size_t i, std::size_t* out) {
+          const auto& row = task->rows[i];
+          if (row.as_stored || row.state.num_holes > 0 ||
+              !pick<Lanes>(row.state, row.count, task->key, out))
+            pick_scalar(*rule, *task, i, out);
+        },
+        [](const auto& later) {
+          for (std::size_t at = 0; at < lesser(later.degree, 512); at += 16)
+            prefetch_far(later.row + later.first + at);
+          prefetch_far(later.row + later.end() - 1);
+        });
   }
 
  private:
@@ -143,7 +141,7 @@ class labor {
       if (const std::size_t next = word(i); next < heap[0]) detail::sift_down(heap, k, 0, next);
     }
     for (std::size_t i = 0; i < k; ++i) heap[i] = edges.first + (heap[i] & offsets);
-    detail::sort_words(heap, k);
+    detail::sort_values(heap, k);
   }
 
  private:

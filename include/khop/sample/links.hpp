@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <tuple>
-#include <unordered_map>
+
 #include <vector>
 
 #include "khop/sample/exclusion.hpp"
@@ -62,7 +62,11 @@ namespace detail {
 template <class Time>
 class link_seeds {
  public:
-  explicit link_seeds(bool merges) : merges_(merges) {}
+  /// For up to `most` ids, of which repeats become one seed if it `merges`.
+  link_seeds(bool merges, std::size_t most) : table_(merges ? 3 * most : 0, vacant_slot) {
+    check_batch_size(most);
+    ids.reserve(most);
+  }
 
   /// The index of each id among the seeds, or -1 for -1. Pair i has `each` of the ids.
   template <class Ids>
@@ -71,11 +75,15 @@ class link_seeds {
     std::vector<std::int64_t> index(std::size(given), -1);
     for (std::size_t i = 0; i < index.size(); ++i) {
       if (given[i] == static_cast<element_of<const Ids>>(-1)) continue;
-      const auto id = static_cast<std::int64_t>(given[i]);
-      const auto next = static_cast<std::int64_t>(ids.size());
-      index[i] = merges_ ? known_.try_emplace(id, next).first->second : next;
-      if (index[i] != next) continue;
-      ids.push_back(id);
+      const std::size_t next = ids.size();
+      ids.push_back(static_cast<std::int64_t>(given[i]));
+      const std::size_t first =
+          table_.empty()
+              ? next
+              : table_[claim_slot(table_.data(), table_.size(),
+                                  listed_keys<std::int64_t>{ids.data()}, next, sole_access{})];
+      index[i] = static_cast<std::int64_t>(first);
+      if (first != next) ids.pop_back();
       if (time_type<Time>) times.push_back(when[i / each]);
     }
     return index;
@@ -87,8 +95,7 @@ class link_seeds {
   std::vector<Time> times;
 
  private:
-  bool merges_;
-  std::unordered_map<std::int64_t, std::int64_t> known_;
+  std::vector<std::uint32_t> table_;
 };
 
 template <class Graph>
@@ -108,17 +115,9 @@ void check_pairs(const link_index<Graph>& index, const node_pairs<typename Graph
       pairs.edge_ids.size() != count) {
     fail("there are ", pairs.edge_ids.size(), " edge ids for ", count, " pairs");
   }
-  const auto require = [](const std::vector<std::int64_t>& given, std::size_t limit,
-                          const char* name) {
-    for (std::size_t i = 0; i < given.size(); ++i) {
-      if (as_size(given[i]) >= limit)
-        complaint::raise<std::int64_t>({name, "it must be at least 0 and less than", limit}, i,
-                                       as_size(given[i]));
-    }
-  };
-  require(pairs.src, index.pairs().num_src, "src");
-  require(pairs.dst, index.pairs().num_dst.value_or(index.pairs().num_src), "dst");
-  require(pairs.edge_ids, largest<std::int64_t>, "edge_ids");
+  require_below_on_host(pairs.src, index.pairs().num_src, "src");
+  require_below_on_host(pairs.dst, index.pairs().num_dst.value_or(index.pairs().num_src), "dst");
+  require_below_on_host(pairs.edge_ids, largest<std::int64_t>, "edge_ids");
 }
 
 template <class Ctx, class Graph>
@@ -168,7 +167,7 @@ auto sample_links(Ctx& ctx, const link_index<Graph>& index, const node_pairs<Tim
                   const Rules& hops, link_options options) {
   using node = typename Graph::node_type;
   check_pairs(index, pairs, options);
-  if (!options.seed) options.seed = ctx.next_seed();
+  options.seed = seed_or_next(ctx, options.seed);
   const auto draw = [&](const auto&... times) {
     return to_host(
         ctx, index.negatives().sample(
@@ -183,8 +182,10 @@ auto sample_links(Ctx& ctx, const link_index<Graph>& index, const node_pairs<Tim
     negatives = draw();
   }
 
-  link_seeds<Time> sources(!timed<Graph> && !options.disjoint);
-  link_seeds<Time> others = sources;
+  const bool merges = !timed<Graph> && !options.disjoint;
+  const std::size_t most = 2 * pairs.src.size() + negatives.size();
+  link_seeds<Time> sources(merges, most);
+  link_seeds<Time> others(merges, index.pairs().num_dst ? most : 0);
   link_seeds<Time>& destinations = index.pairs().num_dst ? others : sources;
   auto src_index = cast<node>(ctx, sources.add(pairs.src, pairs.times));
   auto dst_index = cast<node>(ctx, destinations.add(pairs.dst, pairs.times));

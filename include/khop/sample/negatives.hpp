@@ -123,11 +123,8 @@ struct draw_negatives {
     const std::size_t first = tile * lockstep;
     const std::size_t end = lesser(first + lockstep, sources.size());
     for (std::size_t i = first; i < end; ++i) prefetch(table.banned.colptr + sources[i]);
-    for (std::size_t i = first; i < end && lockstep > 1; ++i) {
-      const edge_run list = table.banned[as_size(sources[i])];
-      for (std::size_t part = 1; part < 8; ++part)
-        prefetch(table.banned.row + list.first + list.degree * part / 8);
-    }
+    for (std::size_t i = first; i < end && lockstep > 1; ++i)
+      prefetch_search(table.banned, as_size(sources[i]));
     for (std::size_t i = first; i < end; ++i) {
       generator random(key, i);
       for (std::size_t j = 0; j < each; ++j)
@@ -306,8 +303,7 @@ class negative_sampler {
     const id* const ids = job.input(sources);
     require_below(job, ids, count, space_.num_src, "sources");
     auto out = job.template allocate<Node>({count, each});
-    const std::uint64_t key =
-        derive_key(options.seed ? *options.seed : ctx.next_seed(), purpose::negatives, 0, 1);
+    const std::uint64_t key = derive_key(seed_or_next(ctx, options.seed), purpose::negatives, 0, 1);
     job.for_each(
         divide_up(count, Job::lockstep),
         draw_negatives<Node, Time, id>{table,

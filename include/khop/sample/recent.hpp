@@ -39,8 +39,7 @@ struct detail::batched_rule<most_recent> {
   template <class Task, class From, class T>
   static void fetch(const most_recent& rule, const Task& task, isa set, From from, T* to) {
     const view rows(task.rows + task.begin, task.end - task.begin);
-    if (run_vectorized<fetch_reversed>(set, from, rows, rule.bound(), to)) return;
-    fetch_reversed::run<void>(from, rows, rule.bound(), to);
+    run_widest<fetch_reversed>(set, from, rows, rule.bound(), to);
   }
 };
 

@@ -76,11 +76,6 @@ struct bounded_graph {
   time_bound<time_type> bound;
 };
 
-template <class Ctx, class Time>
-sample_request timed_request(Ctx& ctx, const temporal_options<Time>& options) {
-  return {options.seed ? *options.seed : ctx.next_seed(), options.edge_ids};
-}
-
 /// For checked rows. It waits.
 template <class Job, class Graph, class Node, class Time, class Rule>
 auto sample_rows(Job& job, const Graph& graph, const timed_frontier<Node, Time>& rows,
@@ -96,24 +91,17 @@ auto sample_rows(Job& job, const Graph& graph, const timed_frontier<Node, Time>&
   return out;
 }
 
-template <class Time>
-struct time_keys {
-  const Time* times;
-
-  KHOP_HOST_DEVICE Time at(std::size_t i) const { return times[i]; }
-};
-
 /// Runs a multi-hop pipeline under the seeds' times. Seeds with one time may share their nodes.
 template <class Ctx, class Graph, class Seeds, class Times, class Queue>
 auto sample_before(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Times& times, bool share,
                    const options_for<Graph>& options, const Queue& queue) {
   using time = typename Graph::time_type;
   const bounded_graph bounded(graph, options);
-  const sample_request request = timed_request(ctx, options);
+  const sample_request request = make_request(ctx, graph, options);
   typename Ctx::job job(ctx);
   const auto nodes = load_seeds(job, graph, seeds);
   const auto when = load_times<time>(job, times, nodes.size());
-  const auto roots = first_positions(job, share ? nodes.size() : 0, time_keys<time>{when.data()});
+  const auto roots = first_positions(job, share ? nodes.size() : 0, listed_keys<time>{when.data()});
   tree_labels<typename Ctx::job, typename Graph::node_type, time> labels(
       job, nodes, graph.num_nodes(), roots.data(), when.data());
   return queue(job, bounded, labels, request);
@@ -129,7 +117,7 @@ template <context Ctx, timed Graph, integer_range Nodes = id_list,
 auto sample_temporal(Ctx& ctx, const Graph& graph, const Nodes& nodes, const Times& times,
                      const Rule& rule, const options_for<Graph>& options = {}) {
   using time = typename Graph::time_type;
-  const auto request = detail::timed_request(ctx, options);
+  const auto request = detail::make_request(ctx, graph, options);
   typename Ctx::job job(ctx);
   const auto ids = detail::load_seeds(job, graph, nodes, "nodes");
   const auto when = detail::load_times<time>(job, times, ids.size());

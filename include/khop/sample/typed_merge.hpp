@@ -1,94 +1,105 @@
-// Merging and sorting typed samples. Both renumber the nodes of each type and rewrite the edges to
-// match. They work on the host, and give a sample of one hop in the context's memory.
+// Merging and sorting typed samples. Both give the nodes of each type new labels, and rewrite the
+// edges to match. The result is a sample of one hop, in the context's memory.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
-#include <unordered_map>
+#include <string>
 #include <utility>
 #include <vector>
 
-#include "khop/core/array_ops.hpp"
-#include "khop/gpu/transfer.hpp"
+#include "khop/core/order.hpp"
+#include "khop/sample/hop.hpp"
 #include "khop/sample/typed_sample.hpp"
 
 namespace khop {
 namespace detail {
 
-template <class Node, class Offset>
+/// Collects the new nodes of each type in turn, and then the edges.
+template <class Job, class Node, class Offset>
 class renumbering {
+  static constexpr place memory = Job::memory;
+
  public:
-  using sample = typed_sample<Node, Offset>;
+  using ids = array<Node, memory>;
 
-  explicit renumbering(std::vector<const sample*> parts)
-      : parts_(std::move(parts)), schema_(parts_[0]->schema), labels_(schema_->node_types.size()) {
-    for (const sample* part : parts_) {
-      if (part->schema != schema_)
-        fail("the samples are of different graphs, or one has been formatted");
-      if (!part->seed_of.empty())
-        fail("a sample that keeps its seeds apart cannot be merged or formatted");
-    }
+  template <class... Samples>
+  renumbering(Job& job, std::shared_ptr<const graph_schema> schema, const Samples&... samples)
+      : job_(job), out_{std::move(schema), 1, {}, {}, {}, {}, {}, {0}, {0}} {
+    if (((samples.schema != out_.schema) || ...))
+      fail("the samples are of different graphs, or one has been formatted");
+    if ((!samples.seed_of.empty() || ...))
+      fail("a sample that keeps its seeds apart cannot be merged or formatted");
   }
 
-  /// Starts the seeds of the next type, or its other nodes.
-  void start_part() { node_starts_.push_back(nodes_.size()); }
-
-  /// Adds the nodes that are new, or all of them; a repeated one keeps its first label.
-  void add(std::size_t type, view<const Node> ids, bool keep_repeats = false) {
-    for (const Node id : ids) {
-      const bool fresh = labels_[type]
-                             .emplace(id, static_cast<Node>(nodes_.size() - node_starts_[2 * type]))
-                             .second;
-      if (fresh || keep_repeats) nodes_.push_back(id);
-    }
+  /// A checked copy of some nodes of the next type.
+  template <place Place>
+  ids load(view<const Node, Place> nodes) {
+    const Node* const given = job_.input(nodes);
+    require_below(job_, given, nodes.size(), out_.schema->node_types[nodes_.size()].size, "nodes");
+    auto copy = converted<Node>(job_, given, nodes.size());
+    job_.wait();
+    return copy;
   }
 
-  /// If the first sample's seeds were kept as given, edges that end at a copy still do.
-  template <class Ctx>
-  typed_sample<Node, Offset, Ctx::memory> finish(Ctx& ctx, bool seeds_kept) {
-    start_part();
-    std::vector<Node> src, dst;
-    std::vector<Offset> edge_ids;
-    list<std::size_t> edge_starts{0};
-    for (const auto& relation : schema_->relations) {
-      for (const sample* part : parts_) {
-        const auto edges = part->edges_of(relation.name);
-        const auto relabel = [&](view<const Node> local, const std::string& type,
-                                 std::vector<Node>& out) {
-          const auto named = part->nodes_of(type);
-          const std::size_t kept =
-              seeds_kept && part == parts_[0] ? part->nodes_of(type, 0).size() : 0;
-          const auto& labels = labels_[schema_->type_index(type)];
-          for (const Node i : local)
-            out.push_back(as_size(i) < kept ? i : labels.at(named[as_size(i)]));
-        };
-        relabel(edges.src, relation.src_type, src);
-        relabel(edges.dst, relation.dst_type, dst);
-        edge_ids.insert(edge_ids.end(), edges.edge_ids.begin(), edges.edge_ids.end());
-      }
-      edge_starts.push_back(src.size());
+  /// The next type's nodes, of which the first are seeds.
+  void add_type(ids nodes, std::size_t seeds) {
+    const std::size_t first = out_.node_starts.back();
+    out_.node_starts.insert(out_.node_starts.end(), {first + seeds, first + nodes.size()});
+    nodes_.push_back(std::move(nodes));
+  }
+
+  /// Each sample comes with the new label of each of its nodes, by type.
+  template <class... Samples>
+  typed_sample<Node, Offset, memory> finish(std::pair<const Samples*, list<ids>*>... parts) {
+    const std::size_t edges = (parts.first->num_edges() + ...);
+    const std::size_t with_ids = (parts.first->edge_ids.size() + ...);
+    if (with_ids != 0 && with_ids != edges) fail("only one of the samples has edge ids");
+    out_.nodes = job_.template allocate<Node>(out_.node_starts.back());
+    out_.src = job_.template allocate<Node>(edges);
+    out_.dst = job_.template allocate<Node>(edges);
+    out_.edge_ids = job_.template allocate<Offset>(with_ids);
+    for (std::size_t type = 0; type < nodes_.size(); ++type)
+      job_.copy(out_.nodes.data() + out_.node_starts[2 * type], bytes_of(nodes_[type]));
+    for (const relation& named : out_.schema->relations) {
+      out_.edge_starts.push_back(out_.edge_starts.back());
+      (add_edges(named, parts.first->edges_of(named.name), *parts.second), ...);
     }
-    if (!edge_ids.empty() && edge_ids.size() != src.size())
-      fail("only one of the samples has edge ids");
-    return {schema_,
-            1,
-            cast<Node>(ctx, nodes_),
-            {},
-            cast<Node>(ctx, src),
-            cast<Node>(ctx, dst),
-            cast<Offset>(ctx, edge_ids),
-            node_starts_,
-            edge_starts};
+    job_.wait();
+    return std::move(out_);
   }
 
  private:
-  std::vector<const sample*> parts_;
-  std::shared_ptr<const graph_schema> schema_;
-  std::vector<std::unordered_map<Node, Node>> labels_;
-  std::vector<Node> nodes_;
-  list<std::size_t> node_starts_;
+  template <class Edges>
+  void add_edges(const relation& named, const Edges& edges, const list<ids>& labels) {
+    const std::size_t first = out_.edge_starts.back();
+    const auto rewrite = [&](const auto& ends, const std::string& type, ids& to, const char* name) {
+      const ids& label_of = labels[out_.schema->type_index(type)];
+      const Node* const old = job_.input(ends);
+      require_below(job_, old, ends.size(), label_of.size(), name);
+      job_.for_each(ends.size(), take_element<Node, Node>{label_of.data(), old, to.data() + first});
+    };
+    rewrite(edges.src, named.src_type, out_.src, "src");
+    rewrite(edges.dst, named.dst_type, out_.dst, "dst");
+    if (!edges.edge_ids.empty()) job_.copy(out_.edge_ids.data() + first, bytes_of(edges.edge_ids));
+    out_.edge_starts.back() += edges.src.size();
+  }
+
+  Job& job_;
+  typed_sample<Node, Offset, memory> out_;
+  list<ids> nodes_;
 };
+
+/// The same relations, from their destinations to their sources.
+inline std::shared_ptr<const graph_schema> turned_around(graph_schema schema) {
+  schema.direction = direction::incoming;
+  for (relation& each : schema.relations) {
+    each = {each.dst_type,
+            each.reverse.value_or(no_reverse).empty() ? "rev_" + each.name : *each.reverse,
+            each.src_type, each.name};
+  }
+  return std::make_shared<const graph_schema>(std::move(schema));
+}
 
 }  // namespace detail
 
@@ -96,45 +107,52 @@ class renumbering {
 template <context Ctx, class Node, class Offset, place A, place B>
 auto merge_samples(Ctx& ctx, const typed_sample<Node, Offset, A>& a,
                    const typed_sample<Node, Offset, B>& b) {
-  const auto first = to_host(ctx, a);
-  const auto second = to_host(ctx, b);
-  detail::renumbering<Node, Offset> merged({&first, &second});
-  for (std::size_t type = 0; type < a.schema->node_types.size(); ++type) {
-    const std::string& name = a.schema->node_types[type].name;
-    merged.start_part();
-    merged.add(type, first.nodes_of(name, 0), true);
-    merged.add(type, second.nodes_of(name, 0));
-    merged.start_part();
-    merged.add(type, first.nodes_of(name));
-    merged.add(type, second.nodes_of(name));
+  using namespace detail;
+  typename Ctx::job job(ctx);
+  renumbering<typename Ctx::job, Node, Offset> merged(job, a.schema, a, b);
+  list<array<Node, Ctx::memory>> of_a, of_b;
+  for (const auto& type : a.schema->node_types) {
+    // A job computes a limited number of sizes, and there may be any number of types.
+    typename Ctx::job own(ctx);
+    const std::size_t kept = a.nodes_of(type.name, 0).size();
+    auto labels = relabeler(own, merged.load(a.nodes_of(type.name, 0)), type.size);
+    const auto labels_for = [&](auto nodes) {
+      auto ids = merged.load(nodes);
+      relabel(own, labels, ids.data(), ids.size());
+      return ids;
+    };
+    labels_for(b.nodes_of(type.name, 0));
+    const bounded_size seeds = labels.all().size;
+    of_a.push_back(labels_for(a.nodes_of(type.name)));
+    of_b.push_back(labels_for(b.nodes_of(type.name)));
+    own.for_each(kept,
+                 number_element<Node>{of_a.back().data()});  // edges keep to their copy of a seed
+    own.wait();
+    const std::size_t size = own.size(labels.all().size);
+    auto nodes = labels.take_nodes();
+    nodes.truncate(size);
+    merged.add_type(std::move(nodes), own.size(seeds));
   }
-  return merged.finish(ctx, true);
+  return merged.finish(std::pair(&a, &of_a), std::pair(&b, &of_b));
 }
 
 /// The nodes of each type distinct and ascending, so with no seeds in front. The edges of an
 /// outgoing sample are turned around, under their relation's reverse or else "rev_" and its name.
 template <context Ctx, class Node, class Offset, place Place>
 auto format_sample(Ctx& ctx, const typed_sample<Node, Offset, Place>& sample) {
-  const auto given = to_host(ctx, sample);
-  detail::renumbering<Node, Offset> sorted({&given});
-  for (std::size_t type = 0; type < given.schema->node_types.size(); ++type) {
-    const auto ids = given.nodes_of(given.schema->node_types[type].name);
-    std::vector<Node> ascending(ids.begin(), ids.end());
-    std::sort(ascending.begin(), ascending.end());
-    sorted.start_part();
-    sorted.start_part();
-    sorted.add(type, {ascending.data(), ascending.size()});
+  typename Ctx::job job(ctx);
+  detail::renumbering<typename Ctx::job, Node, Offset> sorted(job, sample.schema, sample);
+  list<array<Node, Ctx::memory>> labels;
+  for (const auto& type : sample.schema->node_types) {
+    typename Ctx::job own(ctx);
+    const auto nodes = sorted.load(sample.nodes_of(type.name));
+    auto distinct = distinct_ids(own, nodes.data(), nodes.size(), type.size);
+    sorted.add_type(std::move(distinct.values), 0);
+    labels.push_back(std::move(distinct.inverse));
   }
-  auto out = sorted.finish(ctx, false);
+  auto out = sorted.finish(std::pair(&sample, &labels));
   if (out.schema->direction == direction::incoming) return out;
-  auto turned = std::make_shared<graph_schema>(*out.schema);
-  turned->direction = direction::incoming;
-  for (relation& each : turned->relations) {
-    each = {each.dst_type,
-            each.reverse.value_or(no_reverse).empty() ? "rev_" + each.name : *each.reverse,
-            each.src_type, each.name};
-  }
-  out.schema = std::move(turned);
+  out.schema = detail::turned_around(*out.schema);
   std::swap(out.src, out.dst);
   return out;
 }

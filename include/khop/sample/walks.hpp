@@ -1,6 +1,5 @@
 // Random walks. A step goes from v to a node of v's column, so against the direction of the edges,
-// and is one pick of a rule. One call of the functor advances several walks in turn, each
-// prefetching what it will read when its turn comes again.
+// and is one pick of a rule.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +13,7 @@
 #include "khop/graph/edge_lookup.hpp"
 #include "khop/graph/typed.hpp"
 #include "khop/sample/hop.hpp"
+#include "khop/sample/walk_lanes.hpp"
 
 namespace khop {
 
@@ -48,140 +48,12 @@ struct walk_sample {
 
 namespace detail {
 
-/// How a step maps between the ids of a walk and those of the flat graph.
-struct walk_leg {
-  std::size_t first_column = 0;
-  std::size_t first_far = 0;
-  std::size_t first_edge = 0;
-};
-
 /// As a count of the 2^32 values of a word.
 inline std::uint64_t chance_of(double probability, const char* name) {
   if (!(probability >= 0 && probability <= 1))
     fail(name, " is ", probability, ": it must be from 0 to 1");
   return static_cast<std::uint64_t>(probability * 0x1p32);
 }
-
-struct unbiased {
-  KHOP_HOST_DEVICE static bool accepts(std::size_t /*previous*/, std::size_t /*next*/,
-                                       generator& /*random*/) {
-    return true;
-  }
-};
-
-template <class Node, class Offset>
-struct second_order {
-  csc_view<Node, Offset> by_source;
-  std::uint64_t back;
-  std::uint64_t near;
-  std::uint64_t far;
-
-  /// Looks the edge up only if the draw leaves that to decide.
-  KHOP_HOST_DEVICE bool accepts(std::size_t previous, std::size_t next, generator& random) const {
-    const std::uint64_t drawn = random.next32();
-    if (next == previous) return drawn < back;
-    if ((drawn < near) == (drawn < far)) return drawn < near;
-    return drawn < (find_pair(by_source, next, previous).size > 0 ? near : far);
-  }
-};
-
-template <class View, class Rule, class Bias, std::size_t Lockstep>
-struct advance_walks {
-  using node = typename View::node_type;
-  using offset = typename View::offset_type;
-
-  View graph;
-  Rule rule;
-  Bias bias;
-  view<const walk_leg> legs;
-  const node* starts;
-  std::size_t walks;
-  std::size_t per_start;
-  std::size_t length;
-  std::uint64_t key;
-  std::uint64_t restart;
-  std::uint64_t stop;
-  node* nodes;
-  offset* edge_ids;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t tile) const {
-    walker all[Lockstep];
-    std::size_t active = 0;
-    for (std::size_t i = tile * Lockstep; i < lesser((tile + 1) * Lockstep, walks); ++i) {
-      nodes[i * (length + 1)] = starts[i / per_start];
-      all[active] = {generator(key, i), i, as_size(starts[i / per_start])};
-      active += begin_step(all[active]) ? 1U : 0U;
-    }
-    while (active > 0) {
-      for (std::size_t i = 0; i < active;)
-        propose(all[i]) ? void(++i) : void(all[i] = all[--active]);
-      for (std::size_t i = 0; i < active;)
-        decide(all[i]) ? void(++i) : void(all[i] = all[--active]);
-    }
-  }
-
- private:
-  struct walker {
-    generator random{0, 0};
-    std::size_t index = 0;
-    std::size_t here = 0;
-    std::size_t previous = unbounded;
-    std::size_t step = 0;
-    std::size_t leg = 0;
-    std::size_t position = 0;
-  };
-
-  // Each of these says whether the walk goes on.
-
-  KHOP_HOST_DEVICE bool end(walker& walk) const {
-    while (walk.step < length) record(walk, unbounded, unbounded);
-    return false;
-  }
-
-  KHOP_HOST_DEVICE void record(walker& walk, std::size_t reached, std::size_t edge_id) const {
-    if (edge_ids != nullptr)
-      edge_ids[walk.index * length + walk.step] = static_cast<offset>(edge_id);
-    nodes[walk.index * (length + 1) + ++walk.step] = static_cast<node>(walk.here = reached);
-  }
-
-  KHOP_HOST_DEVICE bool begin_step(walker& walk) const {
-    while (walk.step < length) {
-      if (stop > 0 && walk.step > 0 && walk.random.next32() < stop) return end(walk);
-      if (restart == 0 || walk.random.next32() >= restart) {
-        prefetch(graph.colptr + legs[walk.leg].first_column + walk.here);
-        return true;
-      }
-      record(walk, as_size(starts[walk.index / per_start]), unbounded);
-      walk.previous = unbounded;
-    }
-    return false;
-  }
-
-  KHOP_HOST_DEVICE bool propose(walker& walk) const {
-    const query asked{legs[walk.leg].first_column + walk.here, walk.index};
-    const auto edges = graph.candidates(asked);
-    const auto chosen = rule.plan(edges, asked);
-    if (chosen.count == 0) return end(walk);
-    walk.position = edges.first;
-    picks out(&walk.position, 1, edges.first, nullptr);
-    if (!chosen.as_stored) rule.pick(chosen.state, walk.random, out);
-    walk.position = edges.position(walk.position - edges.first);
-    prefetch(graph.row + walk.position);
-    if (edge_ids != nullptr && graph.edge_ids != nullptr) prefetch(graph.edge_ids + walk.position);
-    return true;
-  }
-
-  KHOP_HOST_DEVICE bool decide(walker& walk) const {
-    const walk_leg& leg = legs[walk.leg];
-    const std::size_t next = as_size(graph.row[walk.position]) - leg.first_far;
-    if (walk.previous != unbounded && !bias.accepts(walk.previous, next, walk.random)) return true;
-    walk.previous = walk.here;
-    walk.leg = next_slot(walk.leg, legs.size());
-    record(walk, next,
-           edge_ids != nullptr ? as_size(graph.edge_id(walk.position)) - leg.first_edge : 0);
-    return begin_step(walk);
-  }
-};
 
 template <class Ctx, class Graph, class Starts, class Rule, class MakeBias>
 auto run_walks(Ctx& ctx, const Graph& graph, const Starts& starts, std::size_t num_starts,
@@ -193,7 +65,7 @@ auto run_walks(Ctx& ctx, const Graph& graph, const Starts& starts, std::size_t n
   static_assert(
       !requires { Rule::shares_draws; }, "with this rule every walk would be the same");
   if (rule.bound() != 1) fail("a walk needs a rule with a fanout of 1");
-  const sample_request request = make_request(ctx, graph, {options.seed, options.edge_ids});
+  const sample_request request = make_request(ctx, graph, options);
   const std::size_t count = list_size(starts, "starts");
   const std::size_t walks = checked_product(count, options.walks_per_start);
   job_type job(ctx);
@@ -219,7 +91,7 @@ auto run_walks(Ctx& ctx, const Graph& graph, const Starts& starts, std::size_t n
               chance_of(options.stop, "stop"),
               out.nodes.data(),
               out.edge_ids.data()};
-  job.for_each(divide_up(walks, job_type::lockstep), advance,
+  job.for_each(divide_up(walks, job_type::lockstep), fastest_form(job, advance),
                8 * job_type::lockstep * lesser(length + 1, 64));
   job.wait();
   return out;

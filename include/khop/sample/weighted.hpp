@@ -46,12 +46,12 @@ template <class Weight>
 KHOP_HOST_DEVICE void draw_exactly(const sum_tree<Weight>& tree, const edge_run& run,
                                    generator& random, std::size_t* words, std::size_t excluded,
                                    std::size_t size, std::size_t wanted) {
-  sort_words(words, excluded);
+  sort_values(words, excluded);
   double total = 0;
   for (gaps gap{run, words, excluded}; gap.next();) total += tree.sum(gap.first, gap.end);
   // As bits, which sort as the masses do, and which keep the product out of any fused sum.
   for (std::size_t i = size; i < wanted; ++i) words[i] = bits_of(random.fraction() * total);
-  sort_words(words + size, wanted - size);
+  sort_values(words + size, wanted - size);
   double passed = 0;
   for (gaps gap{run, words, excluded}; size < wanted && gap.next();) {
     const double reached = passed + tree.sum(gap.first, gap.end);
@@ -126,7 +126,7 @@ class weighted {
   }
 
   /// Asks for the lines that picks from this column will search first.
-  void prefetch(const edge_run& edges) const {
+  void prefetch_tickets(const edge_run& edges) const {
     const std::size_t size = edges.end() - edges.first;
     for (std::size_t at = 0, step = size <= 256 ? 16 : size / 16; at < size; at += step)
       detail::prefetch_far(index_.tickets + edges.first + at);
@@ -193,7 +193,7 @@ template <class Weight>
 struct detail::batched_rule<weighted<Weight>> {
   template <class Task>
   static void pick(const weighted<Weight>& rule, const Task& task, isa /*set*/) {
-    task.pick_each(rule, [&](const auto& later) { rule.prefetch(later.edges); });
+    task.pick_each(rule, [&](const auto& later) { rule.prefetch_tickets(later.edges); });
   }
 };
 

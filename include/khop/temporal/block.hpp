@@ -80,7 +80,7 @@ class temporal_block : detail::immovable {
   const distinct_values<node_type, stored>& uniq_src() const {
     if (!derived_.uniq_src) {
       derived_.uniq_src = in_job([&](auto& job) {
-        return detail::distinct_ids(job, srcnodes().data(), num_src(), ctx_.graph().num_nodes());
+        return distinct_ids(job, srcnodes().data(), num_src(), ctx_.graph().num_nodes());
       });
     }
     return *derived_.uniq_src;
@@ -91,7 +91,7 @@ class temporal_block : detail::immovable {
   temporal_block& sample(const Rule& by, const options_for<graph_type>& options = {}) {
     require_tail();
     if (options.inclusive) ctx_.see_present();
-    const detail::sample_request request{options.seed ? *options.seed : ctx_.next_seed(), true};
+    const auto request = detail::make_request(ctx_, ctx_.graph(), options);
     const detail::timed_frontier<node_type, time_type> rows{{dstnodes().data(), 0, num_dst()},
                                                             dsttimes().data()};
     replace_edges(in_job([&](auto& job) {

@@ -10,7 +10,7 @@
 #include <memory>
 #include <numeric>
 #include <optional>
-#include <unordered_map>
+
 #include <utility>
 #include <vector>
 
@@ -39,18 +39,21 @@ store_stamp stamp_of(const Context& ctx) {
   return stamp;
 }
 
-/// One layer's embeddings, in a ring: the oldest makes room.
+/// One layer's embeddings, in a ring: the oldest makes room. Slots with the same hash are chained.
 template <class Value>
 class embedding_ring {
  public:
-  std::size_t size() const { return keys_.size(); }
+  std::size_t size() const { return entries_.size(); }
   const Value& rows() const { return *rows_; }
 
   /// -1 if it is absent.
   std::int64_t find(row_key key) const {
-    const auto found = slots_.find(key);
-    return found == slots_.end() ? -1 : found->second;
+    std::int64_t slot = heads_[bucket(key)];
+    while (slot >= 0 && !(entries_[as_size(slot)].key == key)) slot = entries_[as_size(slot)].next;
+    return slot;
   }
+
+  void look_ahead(row_key key) const { prefetch(&heads_[bucket(key)]); }
 
   template <class Ctx>
   void store(Ctx& ctx, const std::vector<row_key>& keys, const Value& values,
@@ -59,14 +62,10 @@ class embedding_ring {
     std::vector<std::int64_t> from;
     std::vector<std::int64_t> to;
     for (std::size_t i = keys.size() - lesser(keys.size(), capacity); i < keys.size(); ++i) {
-      const std::size_t slot = stored_ % capacity;
-      if (!slots_.emplace(keys[i], static_cast<std::int64_t>(slot)).second) continue;
-      if (slot < keys_.size()) {
-        slots_.erase(std::exchange(keys_[slot], keys[i]));
-      } else {
-        keys_.push_back(keys[i]);
-      }
-      ++stored_;
+      look_ahead(keys[lesser(i + 8, keys.size() - 1)]);
+      if (find(keys[i]) >= 0) continue;
+      const std::size_t slot = std::exchange(oldest_, next_slot(oldest_, capacity));
+      assign(slot, keys[i]);
       from.push_back(static_cast<std::int64_t>(i));
       to.push_back(static_cast<std::int64_t>(slot));
     }
@@ -76,17 +75,44 @@ class embedding_ring {
       std::iota(kept.begin(), kept.begin() + static_cast<std::ptrdiff_t>(room), 0);
       rows_ = traits::take(ctx, rows_ ? *rows_ : values, kept);
     }
+    if (from.size() == keys.size()) return traits::put(ctx, *rows_, to, values);
     traits::put(ctx, *rows_, to, traits::take(ctx, values, from));
   }
 
  private:
-  struct hash {
-    std::size_t operator()(row_key key) const noexcept { return bits_of(key); }
+  struct entry {
+    row_key key;
+    std::int64_t next;
   };
 
-  std::unordered_map<row_key, std::int64_t, hash> slots_;
-  std::vector<row_key> keys_;
-  std::size_t stored_ = 0;
+  std::size_t bucket(row_key key) const { return hash_slot(bits_of(key), heads_.size()); }
+
+  void link(std::size_t slot) {
+    entries_[slot].next =
+        std::exchange(heads_[bucket(entries_[slot].key)], static_cast<std::int64_t>(slot));
+  }
+
+  /// `slot` is a taken one, or the first after those.
+  void assign(std::size_t slot, row_key key) {
+    if (slot < size()) {
+      look_ahead(entries_[lesser(slot + 8, size() - 1)].key);
+      std::int64_t* to = &heads_[bucket(entries_[slot].key)];
+      while (as_size(*to) != slot) to = &entries_[as_size(*to)].next;
+      *to = entries_[slot].next;
+    } else {
+      if (4 * size() >= heads_.size()) {
+        heads_.assign(2 * heads_.size(), -1);
+        for (std::size_t taken = 0; taken < size(); ++taken) link(taken);
+      }
+      entries_.emplace_back();
+    }
+    entries_[slot].key = key;
+    link(slot);
+  }
+
+  std::vector<std::int64_t> heads_{-1};
+  std::vector<entry> entries_;
+  std::size_t oldest_ = 0;
   std::optional<Value> rows_;
 };
 
@@ -152,10 +178,10 @@ class embedding_cache {
   /// What the hook of one block needs.
   struct lookup {
     std::vector<detail::row_key> missing = {};
-    std::vector<std::int64_t> missing_rows = {};
-    std::vector<std::int64_t> all_rows = {};
-    std::optional<value> found =
-        {};  ///< a row for each of the block's; the missing ones hold anything
+    std::vector<std::int64_t> found_rows = {};
+    std::vector<std::int64_t> places =
+        {};  ///< for each row, its place among the missing ones, or 0
+    std::optional<value> found = {};
     std::size_t clearings = 0;
   };
 
@@ -164,23 +190,28 @@ class embedding_cache {
     const auto times = to_host(block.context().sampling(), block.dsttimes());
     const auto& ring = state_->layers[block.layer()];
     const auto result = std::make_shared<lookup>(lookup{.clearings = state_->clearings});
-    std::vector<std::int64_t> slots(nodes.size());
+    const auto key_at = [&](std::size_t i) {
+      return detail::row_key{detail::as_size(nodes[i]), detail::bits_of(times[i])};
+    };
+    std::vector<std::int64_t> slots, missing_rows;
+    result->places.resize(nodes.size());
     for (std::size_t i = 0; i < nodes.size(); ++i) {
-      const detail::row_key key{detail::as_size(nodes[i]), detail::bits_of(times[i])};
-      const std::int64_t slot = ring.find(key);
-      slots[i] = std::max<std::int64_t>(slot, 0);
+      ring.look_ahead(key_at(detail::lesser(i + 16, nodes.size() - 1)));
       state_->latest = std::max(state_->latest, times[i]);
-      if (slot >= 0) continue;
-      result->missing.push_back(key);
-      result->missing_rows.push_back(static_cast<std::int64_t>(i));
+      if (const std::int64_t slot = ring.find(key_at(i)); slot >= 0) {
+        slots.push_back(slot);
+        result->found_rows.push_back(static_cast<std::int64_t>(i));
+      } else {
+        result->places[i] = static_cast<std::int64_t>(missing_rows.size());
+        result->missing.push_back(key_at(i));
+        missing_rows.push_back(static_cast<std::int64_t>(i));
+      }
     }
-    state_->misses += result->missing.size();
-    state_->hits += nodes.size() - result->missing.size();
-    if (result->missing.size() < nodes.size()) {
+    state_->misses += missing_rows.size();
+    state_->hits += slots.size();
+    if (!slots.empty()) {
       result->found = value_traits<value>::take(block.context().compute(), ring.rows(), slots);
-      result->all_rows.resize(nodes.size());
-      std::iota(result->all_rows.begin(), result->all_rows.end(), 0);
-      detail::keep_rows(block, result->missing_rows);
+      detail::keep_rows(block, missing_rows);
     }
     block.register_hook([kept = state_, result](block_type& self, value output) {
       return merge(*kept, *result, self, std::move(output));
@@ -199,8 +230,10 @@ class embedding_cache {
       throw;
     }
     if (!result.found) return output;
-    value merged = value_traits<value>::take(ctx, *result.found, result.all_rows);
-    if (!result.missing.empty()) value_traits<value>::put(ctx, merged, result.missing_rows, output);
+    if (result.missing.empty())
+      return value_traits<value>::take(ctx, *result.found, result.found_rows);
+    value merged = value_traits<value>::take(ctx, output, result.places);
+    value_traits<value>::put(ctx, merged, result.found_rows, *result.found);
     return merged;
   }
 

@@ -25,7 +25,7 @@ class temporal_context : detail::immovable {
   /// Samples on the CPU, and computes on a GPU.
   temporal_context(Sampling& ctx, Compute& trainer, const temporal_store<Graph>& store,
                    std::optional<std::uint64_t> seed = std::nullopt)
-      : sampling_(ctx), compute_(trainer), store_(store), seed_(seed ? *seed : ctx.next_seed()) {}
+      : sampling_(ctx), compute_(trainer), store_(store), seed_(detail::seed_or_next(ctx, seed)) {}
 
   temporal_context(Sampling&, const temporal_store<Graph>&&,
                    std::optional<std::uint64_t> = {}) = delete;

@@ -36,28 +36,62 @@ auto reduce_by(Ctx& ctx, const Index& index, std::size_t groups, const Values& v
   return out;
 }
 
-/// A thread for each row and head.
+/// e^x for x <= 0 or NaN, within 2 ulp, and 0 below 1e-38. Unlike std::exp it vectorises.
+KHOP_HOST_DEVICE inline float exp_of_negative(float x) {
+  constexpr float rounder = 0x1.8p23F;  // adding it leaves the nearest integer in the low bits
+  const std::uint32_t doublings =
+      same_bits<std::uint32_t>(x * 1.44269504F + rounder) - same_bits<std::uint32_t>(rounder);
+  const auto whole = static_cast<float>(static_cast<std::int32_t>(doublings));
+  const float r = x - whole * 0.693359375F + whole * 2.12194440e-4F;
+  const float tail = 1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720 + r * (1.0F / 5040)));
+  const float series = 1 + r * (1 + r * (0.5F + r * (1.0F / 6 + r * tail)));
+  const float power = series * same_bits<float>((doublings + 127) << 23);
+  return same_bits<float>(same_bits<std::uint32_t>(power) & (std::uint32_t{x < -87} - 1));
+}
+
 template <class T>
-struct softmax_of_row {
+struct exponentiate {
+  static constexpr bool elementwise = true;
+  T* values;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+    if constexpr (std::is_same_v<T, float>) {
+      values[i] = exp_of_negative(values[i]);
+    } else {
+      values[i] = std::exp(values[i]);
+    }
+  }
+};
+
+/// The steps of a softmax before and after the exponential, with a call for each row and head.
+template <class T>
+struct softmax_step {
   const std::size_t* starts;
   const std::size_t* members;
   std::size_t heads;
-  const T* scores;
+  const T* scores;  ///< null for the second step
   T* out;
 
   KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    const std::size_t first = starts[i / heads];
-    const std::size_t last = starts[i / heads + 1];
-    const auto at = [&, head = i % heads](std::size_t j) { return members[j] * heads + head; };
+    const std::size_t row = i / heads;
+    const view<const std::size_t> edges(members + starts[row], starts[row + 1] - starts[row]);
+    scores != nullptr ? subtract_highest(edges, i % heads) : normalize(edges, i % heads);
+  }
+
+  KHOP_HOST_DEVICE void subtract_highest(view<const std::size_t> edges, std::size_t head) const {
     T highest = dawn<T>;
-    for (std::size_t j = first; j < last; ++j)
-      highest = scores[at(j)] > highest ? scores[at(j)] : highest;
+    for (const std::size_t edge : edges)
+      highest = scores[edge * heads + head] > highest ? scores[edge * heads + head] : highest;
     if (highest == dawn<T>) highest = 0;
+    for (const std::size_t edge : edges)
+      out[edge * heads + head] = scores[edge * heads + head] - highest;
+  }
+
+  KHOP_HOST_DEVICE void normalize(view<const std::size_t> edges, std::size_t head) const {
     T total = 0;
-    for (std::size_t j = first; j < last; ++j)
-      total += out[at(j)] = std::exp(scores[at(j)] - highest);
+    for (const std::size_t edge : edges) total += out[edge * heads + head];
     const T scale = total == 0 ? 0 : 1 / total;
-    for (std::size_t j = first; j < last; ++j) out[at(j)] *= scale;
+    for (const std::size_t edge : edges) out[edge * heads + head] *= scale;
   }
 };
 
@@ -91,10 +125,15 @@ auto edge_softmax(const temporal_block<Context, Value>& block, const Scores& sco
   typename std::remove_reference_t<decltype(ctx)>::job job(ctx);
   const auto edges = detail::group_by(job, job.input(block.dstindex()), dims[0], block.num_dst());
   auto out = job.template allocate<element>(dims);
-  job.for_each(block.num_dst() * heads,
-               detail::softmax_of_row<element>{edges.starts.data(), edges.members.data(), heads,
-                                               job.input(scores), out.data()},
-               32);
+  const auto step = [&](const element* from) {
+    job.for_each(block.num_dst() * heads,
+                 detail::softmax_step<element>{edges.starts.data(), edges.members.data(), heads,
+                                               from, out.data()},
+                 16);
+  };
+  step(job.input(scores));
+  job.for_each(out.size(), detail::exponentiate<element>{out.data()});
+  step(nullptr);
   job.wait();
   return out;
 }

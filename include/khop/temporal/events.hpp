@@ -11,6 +11,7 @@
 #include <optional>
 #include <vector>
 
+#include "khop/cpu/draws.hpp"
 #include "khop/graph/temporal_build.hpp"
 #include "khop/temporal/block.hpp"
 
@@ -42,6 +43,7 @@ struct event_batch {
   /// For each of `nodes`, its event's time.
   std::vector<Time> times() const {
     std::vector<Time> all;
+    all.reserve(2 * size() + neg.size());
     while (all.size() < 2 * size() + neg.size()) all.insert(all.end(), ts.begin(), ts.end());
     return all;
   }
@@ -67,6 +69,7 @@ struct event_batch {
   static std::vector<std::int64_t> join(
       std::initializer_list<const std::vector<std::int64_t>*> parts) {
     std::vector<std::int64_t> all;
+    all.reserve(parts.size() * (*parts.begin())->size());
     for (const auto* part : parts) all.insert(all.end(), part->begin(), part->end());
     return all;
   }
@@ -92,13 +95,18 @@ class event_stream {
     if (options.batch_size == 0) fail("batch_size must be at least 1");
     check_batch_size(checked_product(lesser(options.batch_size, events.size),
                                      checked_count(options.negatives, "negatives") + 2));
-    if (!options.seed) options.seed = ctx.next_seed();
-    auto when = load_times<Time>(job, times, events.size);
-    auto order = order_by(job, events.size, number_key<Time>{when.data()}).positions;
-    data_ = std::make_shared<const data>(data{converted<std::int64_t>(job, events.src, events.size),
-                                              converted<std::int64_t>(job, events.dst, events.size),
-                                              std::move(when), std::move(order), events.num_nodes,
-                                              std::move(options)});
+    options.seed = seed_or_next(ctx, options.seed);
+    const auto when = load_times<Time>(job, times, events.size);
+    const auto order = order_by(job, events.size, number_key<Time>{when.data()}).positions;
+    const auto in_order = [&](const auto* ids) {
+      return converted<std::int64_t>(
+          job, take_elements(job, ids, order.data(), order.size()).data(), order.size());
+    };
+    data_ = std::make_shared<const data>(
+        data{in_order(events.src), in_order(events.dst),
+             converted<std::int64_t>(job, order.data(), order.size()),
+             take_elements(job, when.data(), order.data(), order.size()), events.num_nodes,
+             std::move(options), ctx.instruction_set()});
     last_ = events.size;
   }
 
@@ -141,23 +149,23 @@ class event_stream {
 
     event_batch<Time> operator[](std::size_t index) const {
       if (index >= size()) detail::fail("batch ", index, " was asked for, of ", size());
-      const auto ids = data_->order.view().subview(first_ + tiles_.begin(index),
-                                                   tiles_.end(index) - tiles_.begin(index));
+      const auto part = [&](const auto& all) {
+        return std::vector(all.begin() + first_ + tiles_.begin(index),
+                           all.begin() + first_ + tiles_.end(index));
+      };
+      event_batch<Time> batch{
+          part(data_->src), part(data_->dst), {}, part(data_->ids), part(data_->times)};
       const std::vector<std::int64_t>& candidates = data_->options.candidates;
-      event_batch<Time> batch;
-      batch.neg.resize(ids.size() * data_->options.negatives);
-      for (const std::size_t id : ids) {
-        generator random(key_, id);
-        for (std::size_t at = batch.size(); at < batch.neg.size(); at += ids.size()) {
-          batch.neg[at] = candidates.empty()
-                              ? static_cast<std::int64_t>(random.below(data_->num_nodes))
-                              : candidates[random.below(candidates.size())];
-        }
-        batch.src.push_back(data_->src[id]);
-        batch.dst.push_back(data_->dst[id]);
-        batch.eid.push_back(static_cast<std::int64_t>(id));
-        batch.ts.push_back(data_->times[id]);
-      }
+      const std::size_t size = batch.size();
+      batch.neg.resize(size * data_->options.negatives);
+      detail::run_widest<detail::stream_draws>(
+          data_->set,
+          detail::stream_draws{key_,
+                               {batch.eid.data(), size},
+                               candidates.empty() ? data_->num_nodes : candidates.size(),
+                               {batch.neg.data(), batch.neg.size()}});
+      for (std::size_t i = 0; !candidates.empty() && i < batch.neg.size(); ++i)
+        batch.neg[i] = candidates[detail::as_size(batch.neg[i])];
       return batch;
     }
 
@@ -172,10 +180,11 @@ class event_stream {
   struct data {
     array<std::int64_t> src;
     array<std::int64_t> dst;
+    array<std::int64_t> ids;
     array<Time> times;
-    array<std::size_t> order;
     std::size_t num_nodes;
     event_options options;
+    isa set;
   };
 
   std::shared_ptr<const data> data_;

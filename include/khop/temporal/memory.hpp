@@ -134,7 +134,7 @@ auto exact_times(Ctx& ctx, const Times& times, std::size_t count) {
   return exact;
 }
 
-/// Numbers the messages of each node on from those that it has received.
+/// Numbers the messages of each node on from those that it has received. Its first does them all.
 struct number_message {
   const std::uint64_t* nodes;
   const std::size_t* positions;
@@ -144,10 +144,13 @@ struct number_message {
   std::size_t* slots;
 
   KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    const std::size_t at = positions[i];
-    const std::size_t number = as_size(received[at]) + i - count_below(nodes, count, nodes[i]);
-    slots[at] = nodes[i] * size + number % size;
-    received[at] = static_cast<std::int64_t>(number + 1);
+    if (i > 0 && nodes[i - 1] == nodes[i]) return;
+    std::int64_t number = received[positions[i]];
+    for (std::size_t j = i, slot = as_size(number) % size; j < count && nodes[j] == nodes[i];
+         ++j, slot = next_slot(slot, size)) {
+      slots[positions[j]] = nodes[i] * size + slot;
+      received[positions[j]] = ++number;
+    }
   }
 };
 

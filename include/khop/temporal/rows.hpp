@@ -20,17 +20,6 @@ struct delta_of_edge {
   }
 };
 
-template <class Offset>
-struct shift_id {
-  const Offset* ids;
-  std::size_t first;
-  std::int64_t* out;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    out[i] = static_cast<std::int64_t>(as_size(ids[i]) - first);
-  }
-};
-
 template <class T>
 struct within_range {
   const T* values;
@@ -132,7 +121,7 @@ array<std::int64_t, Place> edge_rows(Ctx& ctx, const array<Offset, Place>& ids, 
   auto shifted = job.template allocate<std::int64_t>(ids.size());
   job.require(ids.size(), within_range<Offset>{ids.data(), first, first + rows},
               {"eid", "its features have been dropped, or it is not less than", first + rows});
-  job.for_each(ids.size(), shift_id<Offset>{ids.data(), first, shifted.data()});
+  job.for_each(ids.size(), shift_id<std::int64_t, Offset>{ids.data(), -first, shifted.data()});
   job.wait();
   return shifted;
 }

@@ -1,0 +1,121 @@
+// A hash table that holds, for each distinct key of a list, the least position at which it stands.
+// It holds no keys, so none has to be set aside to mean "vacant", and threads may fill it in any
+// order. `Keys` is anything with `at(position)`.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "khop/core/atomic.hpp"
+#include "khop/core/job.hpp"
+
+namespace khop::detail {
+
+inline constexpr std::uint32_t vacant_slot = 0xFFFFFFFF;
+
+template <class T>
+struct listed_keys {
+  const T* values;
+
+  KHOP_HOST_DEVICE T at(std::size_t position) const { return values[position]; }
+};
+
+/// Enters `position`, and returns its key's slot.
+template <class Keys, class Access>
+KHOP_HOST_DEVICE std::size_t claim_slot(std::uint32_t* table, std::size_t slots, const Keys& keys,
+                                        std::size_t position, Access access) {
+  const auto key = keys.at(position);
+  const auto mine = static_cast<std::uint32_t>(position);
+  for (std::size_t slot = hash_slot(bits_of(key), slots);; slot = next_slot(slot, slots)) {
+    const std::uint32_t holder = access.swap_if(table + slot, vacant_slot, mine);
+    if (holder == vacant_slot) return slot;
+    if (keys.at(holder) != key) continue;
+    if (mine < holder) access.lower(table + slot, mine);
+    return slot;
+  }
+}
+
+template <class Keys>
+struct claim_key {
+  Keys keys;
+  std::size_t size;
+  view<std::uint32_t> table;
+  std::uint32_t* slot_of;  ///< may be null
+
+  template <class Access>
+  KHOP_HOST_DEVICE void operator()(std::size_t i, Access access) const {
+    prefetch(&table[hash_slot(bits_of(keys.at(lesser(i + 16, size - 1))), table.size())]);
+    const std::size_t slot = claim_slot(table.data(), table.size(), keys, i, access);
+    if (slot_of != nullptr) slot_of[i] = static_cast<std::uint32_t>(slot);
+  }
+};
+
+/// Makes `table`, which is larger than `size`, that of the keys at the positions below `size`.
+template <class Job, class Keys>
+void fill_table(Job& job, array<std::uint32_t, Job::memory>& table, const Keys& keys,
+                std::size_t size, std::uint32_t* slot_of = nullptr) {
+  job.fill_with_ones(table);
+  job.tally(size, claim_key<Keys>{keys, size, {table.data(), table.size()}, slot_of});
+}
+
+/// A filled table over 64-bit keys. keys[0] can be read even if there are none.
+struct id_map_view {
+  const std::int64_t* keys;
+  const std::uint32_t* table;
+  std::size_t slots;
+
+  /// Whether the search for `id` goes on past a slot that holds `position`.
+  KHOP_HOST_DEVICE bool holds_other(std::uint32_t position, std::size_t id) const {
+    const std::size_t taken = position != vacant_slot ? 1 : 0;
+    return (taken & std::size_t{as_size(keys[position * taken]) != id}) != 0;
+  }
+
+  /// The first position of `id`, or vacant_slot.
+  KHOP_HOST_DEVICE std::uint32_t find(std::size_t id) const {
+    std::size_t slot = hash_slot(id, slots);
+    while (holds_other(table[slot], id)) slot = next_slot(slot, slots);
+    return table[slot];
+  }
+};
+
+/// A call makes `Lockstep` searches, in rounds of one probe each. So nothing branches on a probe,
+/// and their cache misses overlap.
+template <class Keys, std::size_t Lockstep>
+struct find_keys {
+  id_map_view map;
+  Keys wanted;
+  std::size_t size;
+  std::uint32_t* positions;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t tile) const {
+    std::size_t open[Lockstep];
+    std::size_t slots[Lockstep];
+    std::size_t left = lesser(Lockstep, size - tile * Lockstep);
+    for (std::size_t j = 0; j < left; ++j) {
+      open[j] = tile * Lockstep + j;
+      slots[j] = hash_slot(as_size(wanted.at(open[j])), map.slots);
+      prefetch(map.table + slots[j]);
+    }
+    for (std::size_t kept = 0; left > 0; left = kept, kept = 0) {
+      for (std::size_t j = 0; j < left; ++j) {
+        const std::size_t i = open[j];
+        const std::uint32_t position = positions[i] = map.table[slots[j]];
+        open[kept] = i;
+        slots[kept] = next_slot(slots[j], map.slots);
+        kept += std::size_t{map.holds_other(position, as_size(wanted.at(i)))};
+      }
+    }
+  }
+};
+
+/// map.find(wanted.at(i)) for each i below `size`.
+template <class Job, class Keys>
+auto find_all(Job& job, id_map_view map, const Keys& wanted, std::size_t size) {
+  auto positions = job.template allocate<std::uint32_t>(size);
+  job.for_each(divide_up(size, Job::lockstep),
+               find_keys<Keys, Job::lockstep>{map, wanted, size, positions.data()},
+               4 * Job::lockstep);
+  return positions;
+}
+
+}  // namespace khop::detail
