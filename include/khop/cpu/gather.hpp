@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "khop/core/rows.hpp"
-#include "khop/cpu/hints.hpp"
+#include "khop/cpu/copy_row.hpp"
 #include "khop/cpu/job.hpp"
 #include "khop/cpu/lanes.hpp"
 
@@ -28,7 +28,7 @@ struct gather_task {
   /// prefetch.
   template <class Copy>
   void for_rows(const Copy& copy) const {
-    const std::size_t lookahead = divide_up(4096, round_up(width, cache_line));
+    const std::size_t lookahead = rows_ahead(width);
     for (std::size_t i = 0; i < count; ++i)
       copy(row(i), i, row(std::min(i + lookahead, rows.count - first - 1)));
   }
@@ -50,26 +50,18 @@ void gather_narrow(const gather_task<Id> task) {
   if (task.width == 4 && task.rows.addresses == nullptr) return gather_fixed<4>(task);
   if (task.width == 8 && task.rows.addresses == nullptr) return gather_fixed<8>(task);
   task.for_rows([&](const std::byte* row, std::size_t i, const std::byte* later) {
-    prefetch_far(later);
-    prefetch_far(later + task.width - 1);
+    prefetch(later);
+    prefetch(later + task.width - 1);
     std::memcpy(task.out + i * task.width, row, task.width);
   });
 }
 
-/// For rows of a cache line or more. A row's last line overlaps the one before.
+/// For rows of a cache line or more.
 struct gather_cached {
   template <class Lanes, class Id>
   static void run(const gather_task<Id> task) {
     task.for_rows([&](const std::byte* row, std::size_t i, const std::byte* later) {
-      std::byte* const to = task.out + i * task.width;
-      const std::size_t last = task.width - cache_line;
-      for (std::size_t at = 0; at < last; at += cache_line) {
-        prefetch_far(later + at);
-        copy_line<Lanes>(to + at, row + at);
-      }
-      prefetch_far(later + last);
-      prefetch_far(later + task.width - 1);
-      copy_line<Lanes>(to + last, row + last);
+      copy_row<Lanes>(task.out + i * task.width, row, task.width, later);
     });
   }
 };
@@ -81,7 +73,7 @@ struct gather_streamed {
   static void run(const gather_task<Id> task) {
     std::byte seam[2 * cache_line];
     task.for_rows([&](const std::byte* row, std::size_t i, const std::byte* later) {
-      prefetch_far(later);
+      prefetch(later);
       std::byte* const to = task.out + i * task.width;
       const std::size_t owed = reinterpret_cast<std::uintptr_t>(to) % cache_line;
       std::size_t at = (cache_line - owed) % cache_line;
@@ -92,10 +84,10 @@ struct gather_streamed {
         Lanes::stream_line(to - owed, seam + cache_line - owed);
       }
       for (; at + cache_line <= task.width; at += cache_line) {
-        prefetch_far(later + at + cache_line - 1);
+        prefetch(later + at + cache_line - 1);
         Lanes::stream_line(to + at, row + at);
       }
-      prefetch_far(later + task.width - 1);
+      prefetch(later + task.width - 1);
       std::memcpy(seam, row + task.width - cache_line, cache_line);
       if (i + 1 == task.count) std::memcpy(to + at, row + at, task.width - at);
     });

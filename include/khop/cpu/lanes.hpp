@@ -11,8 +11,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
-#include <type_traits>
 
 #include "khop/core/half.hpp"
 
@@ -193,20 +191,6 @@ struct avx512_lanes : avx2_lanes {
 };
 
 #endif
-
-/// With the widest moves. g++ would otherwise use 16 bytes at a time on any target.
-template <class Lanes>
-void copy_line(std::byte* to, const std::byte* from) {
-  if constexpr (std::is_void_v<Lanes>) {
-    std::memcpy(to, from, 64);
-  } else {
-    for (std::size_t at = 0; at < 64; at += sizeof(typename Lanes::words)) {
-      typename Lanes::words part;
-      std::memcpy(&part, from + at, sizeof part);
-      std::memcpy(to + at, &part, sizeof part);
-    }
-  }
-}
 
 /// Calls Algorithm::run<Lanes>(args...), unless `set` has no vectors, and says whether it did.
 template <class Algorithm, class... Args>

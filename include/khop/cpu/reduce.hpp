@@ -38,13 +38,47 @@ struct reduce_lanes {
   static void run(const row_source<Id> rows, const row_groups groups, std::size_t begin,
                   std::size_t end, sum* out) {
     constexpr std::size_t count = sums_of<Lanes, sum>::count;
-    if (count > 1 && rows.width / sizeof(T) >= count) {
-      return sweep<Lanes, count>(rows, groups, begin, end, out, std::make_index_sequence<8>());
+    const std::size_t size = rows.width / sizeof(T);
+    const std::size_t ahead = rows_ahead(rows.width);
+    for (std::size_t group = begin; group < end; ++group) {
+      const std::size_t first = groups.start(group);
+      const std::size_t last = groups.start(group + 1);
+      const group_task<Id> task{
+          rows,
+          first,
+          last,
+          ahead,
+          groups.mean && first < last ? 1 / static_cast<sum>(last - first) : 1,
+          out + group * size,
+          out + lesser(group + 2, end - 1) * size};
+      if (first == last) {
+        std::fill_n(task.out, size, sum{0});
+      } else if (size < count) {
+        in_memory<void>(task);
+      } else if (size <= registers * count) {
+        in_registers<Lanes>(task, std::make_index_sequence<registers>());
+      } else {
+        in_memory<Lanes>(task);
+      }
     }
-    sweep<void, 1>(rows, groups, begin, end, out, std::make_index_sequence<4>());
   }
 
  private:
+  static constexpr std::size_t registers = 8;
+
+  template <class Id>
+  struct group_task {
+    const row_source<Id>& rows;
+    std::size_t first;
+    std::size_t last;
+    std::size_t ahead;
+    sum scale;
+    sum* out;
+    const sum* later_out;
+
+    const T* row(std::size_t i) const { return reinterpret_cast<const T*>(rows[i]); }
+    const T* later(std::size_t i) const { return row(std::min(i + ahead, rows.count - 1)); }
+  };
   template <class Lanes, class Value>
   static void load(const T* from, Value& value) {
     if constexpr (std::is_same_v<T, sum>) {
@@ -56,42 +90,58 @@ struct reduce_lanes {
     }
   }
 
-  /// Sums a strip of each group's rows in registers K, then the next strip. Registers that would
-  /// pass the end of a row are moved back onto it, and compute some values twice.
-  template <class Lanes, std::size_t Count, class Id, std::size_t... K>
-  static void sweep(const row_source<Id>& rows, const row_groups& groups, std::size_t begin,
-                    std::size_t end, sum* out, std::index_sequence<K...> /*registers*/) {
-    using value = typename sums_of<Lanes, sum>::type;
-    constexpr std::size_t strip = sizeof...(K) * Count;
-    const std::size_t size = rows.width / sizeof(T);
-    const std::size_t lookahead =
-        divide_up(6144, round_up(std::min(size, strip) * sizeof(T), cache_line));
-    const auto row = [&](std::size_t i) { return reinterpret_cast<const T*>(rows[i]); };
-    for (std::size_t group = begin; group < end; ++group) {
-      sum* const to = out + group * size;
-      const std::size_t first = groups.start(group);
-      const std::size_t last = groups.start(group + 1);
-      if (first == last) std::fill_n(to, size, sum{0});
-      for (std::size_t from = 0; first < last && from < size; from += strip) {
-        const std::size_t at[] = {std::min(from + K * Count, size - Count)...};
-        value total[sizeof...(K)]{};
-        value term{};
-        (prefetch(out + std::min(group + 2, end - 1) * size + at[K]), ...);
-        for (std::size_t i = first; i < last; ++i) {
-          const T* const now = row(i);
-          const T* const later = row(std::min(i + lookahead, rows.count - 1));
-          (prefetch_far(later + at[K]), ...);
-          prefetch_far(later + at[sizeof...(K) - 1] + Count - 1);
-          if (i == first) {
-            (load<Lanes>(now + at[K], total[K]), ...);
-          } else {
-            ((load<Lanes>(now + at[K], term), total[K] += term), ...);
-          }
-        }
-        if (groups.mean) ((total[K] *= 1 / static_cast<sum>(last - first)), ...);
-        (std::memcpy(to + at[K], &total[K], sizeof(value)), ...);
+  /// Registers that would pass the end of a row are moved back onto it, and compute some values
+  /// twice.
+  template <class Lanes, class Id, std::size_t... K>
+  static void in_registers(const group_task<Id> task, std::index_sequence<K...> /*registers*/) {
+    constexpr std::size_t count = sums_of<Lanes, sum>::count;
+    const std::size_t size = task.rows.width / sizeof(T);
+    const std::size_t at[] = {std::min(K * count, size - count)...};
+    typename sums_of<Lanes, sum>::type total[sizeof...(K)]{}, term{};
+    (prefetch(task.later_out + at[K]), ...);
+    for (std::size_t i = task.first; i < task.last; ++i) {
+      const T* const now = task.row(i);
+      const T* const later = task.later(i);
+      (prefetch(later + at[K]), ...);
+      prefetch(later + size - 1);
+      if (i == task.first) {
+        (load<Lanes>(now + at[K], total[K]), ...);
+      } else {
+        ((load<Lanes>(now + at[K], term), total[K] += term), ...);
       }
     }
+    ((total[K] *= task.scale, std::memcpy(task.out + at[K], &total[K], sizeof term)), ...);
+  }
+
+  /// Adds row after row to the output. Its last values, which may overlap those before, are kept
+  /// apart.
+  template <class Lanes, class Id>
+  static void in_memory(const group_task<Id> task) {
+    constexpr std::size_t count = sums_of<Lanes, sum>::count;
+    const std::size_t end = task.rows.width / sizeof(T) - count;
+    typename sums_of<Lanes, sum>::type tail{}, term{}, total{};
+    for (std::size_t i = task.first; i < task.last; ++i) {
+      const T* const now = task.row(i);
+      const T* const later = task.later(i);
+      const sum scale = i + 1 == task.last ? task.scale : 1;
+      for (std::size_t at = 0; at < end; at += count) {
+        prefetch(later + at);
+        load<Lanes>(now + at, term);
+        if (i == task.first) {
+          prefetch(task.later_out + at);
+        } else {
+          std::memcpy(&total, task.out + at, sizeof total);
+          term += total;
+        }
+        term *= scale;
+        std::memcpy(task.out + at, &term, sizeof term);
+      }
+      prefetch(later + end);
+      prefetch(later + end + count - 1);
+      load<Lanes>(now + end, term);
+      tail = (i == task.first ? term : tail + term) * scale;
+    }
+    std::memcpy(task.out + end, &tail, sizeof tail);
   }
 };
 

@@ -3,80 +3,102 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 
 #include "khop/core/rows.hpp"
-#include "khop/cpu/hints.hpp"
+#include "khop/cpu/copy_row.hpp"
 #include "khop/cpu/job.hpp"
 
 namespace khop::detail {
 
-/// Rows of exactly `Width` bytes, each a single move. A thread sends the rows of others to a dummy,
-/// which costs less than sorting them out.
-template <std::size_t Width, class Id>
-void scatter_fixed(const row_target<Id> to, const std::byte* values, std::size_t part,
-                   std::size_t parts) {
-  const std::size_t share = divide_up(to.limit, parts);
-  const std::size_t first = std::min(part * share, to.limit);
-  const std::size_t size = std::min(share, to.limit - first);
-  std::byte dummy[Width];
-  std::byte* const mine = to.table + first * Width;
-  for (std::size_t i = 0; i < to.count; ++i) {
-    const std::size_t row = as_size(to.ids[i]) - first;
-    std::byte* const target = opaque(mine + lesser(row, size) * Width);
-    std::memcpy(opaque(row < size ? target : opaque(+dummy)), values + i * Width, Width);
-  }
-}
+/// One thread's rows of a table: runs of 16 whose hash is from `first` to `first` + `span`.
+struct row_share {
+  static constexpr std::uint32_t multiplier = 0x9E3779B1;
+  std::size_t limit;
+  std::uint32_t first;
+  std::uint32_t span;
 
-/// Writes the rows whose numbers are listed, prefetching a few kilobytes ahead.
-template <class Id>
-void scatter_listed(const row_target<Id> to, const std::byte* values,
-                    view<const std::size_t> listed) {
-  const std::size_t width = to.width;
-  const std::size_t lookahead = divide_up(4096, round_up(width, cache_line));
-  const auto row = [&](std::size_t j) { return to.table + as_size(to.ids[listed[j]]) * width; };
-  for (std::size_t j = 0; j < listed.size(); ++j) {
-    const std::size_t later = std::min(j + lookahead, listed.size() - 1);
-    prefetch_far(row(later) + width - 1);
-    std::byte* const target = row(j);
-    const std::byte* const source = values + listed[j] * width;
-    std::size_t at = 0;
-    for (; at + cache_line <= width; at += cache_line) {
-      prefetch_far(row(later) + at);
-      prefetch_far(values + listed[later] * width + at);
-      std::memcpy(target + at, source + at, cache_line);
+  row_share(std::size_t rows, std::size_t part, std::size_t parts)
+      : limit(rows),
+        first(static_cast<std::uint32_t>((part << 32) / parts)),
+        span(static_cast<std::uint32_t>(((part + 1) << 32) / parts - 1 - first)) {}
+
+  /// Lists the positions of its rows among the ids, and may write a vector past them.
+  template <class Lanes, class Id>
+  std::size_t list(const Id* ids, std::size_t count, std::uint32_t* listed) const {
+    std::size_t size = 0;
+    std::uint32_t i = 0;
+    if constexpr (!std::is_void_v<Lanes> && index_type<Id>) {
+      using words = typename Lanes::words;
+      const words highest =
+          words{} + static_cast<std::uint32_t>(lesser(limit - 1, largest<std::uint32_t>));
+      words rows, positions{};
+      for (std::uint32_t lane = 0; lane < Lanes::count; ++lane) positions[lane] = lane;
+      for (; i + Lanes::count <= count && Lanes::load_ids(ids + i, Lanes::count, rows);
+           i += Lanes::count) {
+        const unsigned own = Lanes::at_most(rows, highest) &
+                             Lanes::at_most(rows / 16 * multiplier - first, words{} + span);
+        Lanes::compress(positions + i, own, listed + size);
+        size += as_size(std::popcount(own));
+      }
     }
-    if (at > 0) {
-      std::memcpy(target + width - cache_line, source + width - cache_line, cache_line);
-    } else {
-      std::memcpy(target, source, width);
+    for (; i < count; ++i) {
+      const std::size_t row = as_size(ids[i]);
+      listed[size] = i;
+      size +=
+          opaque(std::size_t{row < limit} &
+                 std::size_t{static_cast<std::uint32_t>(row / 16) * multiplier - first <= span});
+    }
+    return size;
+  }
+};
+
+struct scatter_share {
+  template <class Lanes, class Id>
+  static void run(const row_target<Id> to, const std::byte* values, const row_share share) {
+    constexpr std::size_t tile = 4096;
+    std::uint32_t listed[tile + 16];
+    for (std::size_t first = 0; first < to.count; first += tile) {
+      const Id* const ids = to.ids + first;
+      const std::size_t size = share.list<Lanes>(ids, lesser(tile, to.count - first), listed);
+      const auto copy_narrow = [&](auto width) {
+        const std::byte* const from = values + first * width;
+        for (const std::size_t i : view(listed, size))
+          std::memcpy(to.table + as_size(ids[i]) * width, from + i * width, width);
+      };
+      if (to.width == 4) {
+        copy_narrow(std::integral_constant<std::size_t, 4>());
+      } else if (to.width == 8) {
+        copy_narrow(std::integral_constant<std::size_t, 8>());
+      } else if (to.width < cache_line) {
+        copy_narrow(to.width);
+      } else {
+        const auto row = [&](std::size_t j) {
+          return to.table + as_size(ids[listed[j]]) * to.width;
+        };
+        const auto value = [&](std::size_t j) { return values + (first + listed[j]) * to.width; };
+        for (std::size_t j = 0, ahead = rows_ahead(to.width); j < size; ++j) {
+          const std::size_t later = std::min(j + ahead, size - 1);
+          copy_row<Lanes>(row(j), value(j), to.width, row(later), value(later));
+        }
+      }
     }
   }
-}
+};
 
 template <class Id>
 void scatter(cpu_job& job, const row_target<Id> to, const std::byte* values) {
-  if (to.width == 0) return;
-  const tiling tiles{to.count, 2048};
+  if (to.width == 0 || to.limit == 0) return;
   // Every thread reads every id, which pays only if rows cost more than that.
   const std::size_t workers =
-      std::min(job.workers_for(to.count * to.width, std::size_t{128} << 10), 2 + to.width / 32);
+      std::min(job.workers_for(to.count * round_up(to.width, 16), std::size_t{128} << 10),
+               4 + to.width / 16);
   job.parallel(workers, workers, [&](std::size_t part, std::size_t) {
-    if (to.width == 4) return scatter_fixed<4>(to, values, part, workers);
-    if (to.width == 8) return scatter_fixed<8>(to, values, part, workers);
-    std::size_t listed[2048];
-    for (std::size_t tile = 0; tile < tiles.count(); ++tile) {
-      std::size_t size = 0;
-      for (std::size_t i = tiles.begin(tile), end = tiles.end(tile); i < end; ++i) {
-        const std::size_t id = as_size(to.ids[i]);
-        listed[size] = i;
-        size +=
-            opaque(std::size_t{id < to.limit && (workers == 1 || hash_slot(id, workers) == part)});
-      }
-      scatter_listed(to, values, {listed, size});
-    }
+    run_widest<scatter_share>(job.instruction_set(), to, values,
+                              row_share(to.limit, part, workers));
   });
 }
 

@@ -49,6 +49,18 @@ inline void relax(std::size_t turn) {
 #endif
 }
 
+/// Says whether `done` came true in time. A thread that goes to sleep instead takes many
+/// microseconds to wake.
+template <class Done>
+bool spin_until(std::chrono::microseconds patience, const Done& done) {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
+  for (std::size_t turn = 0; !done(); ++turn) {
+    if (std::chrono::steady_clock::now() >= deadline) return false;
+    relax(turn);
+  }
+  return true;
+}
+
 class thread_pool : immovable {
  public:
   explicit thread_pool(std::size_t helpers) {
@@ -89,11 +101,7 @@ class thread_pool : immovable {
   }
 
   void await_round(std::size_t seen) {
-    const auto deadline = std::chrono::steady_clock::now() + spin_time;
-    for (std::size_t turn = 0; std::chrono::steady_clock::now() < deadline; ++turn) {
-      if (round_.load() != seen) return;
-      relax(turn);
-    }
+    if (spin_until(spin_time, [&] { return round_.load() != seen; })) return;
     std::unique_lock lock(mutex_);
     ++sleepers_;
     wake_.wait(lock, [&] { return round_.load() != seen; });

@@ -3,6 +3,8 @@
 // begun.
 #pragma once
 
+#include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
@@ -14,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "khop/core/memory.hpp"
+#include "khop/cpu/thread_pool.hpp"
 
 namespace khop::detail {
 
@@ -25,7 +27,12 @@ class prefetcher : immovable {
 
   /// With no workers, `next` makes each item itself.
   prefetcher(std::size_t first, std::size_t end, std::size_t workers, std::size_t depth, maker make)
-      : make_(std::move(make)), slots_(depth), taken_(first), claimed_(first), end_(end) {
+      : make_(std::move(make)),
+        slots_(depth),
+        taken_(first),
+        ready_(first),
+        claimed_(first),
+        end_(end) {
     try {
       for (std::size_t id = 0; id < workers; ++id) threads_.emplace_back([this, id] { work(id); });
     } catch (const std::system_error& cause) {
@@ -38,9 +45,10 @@ class prefetcher : immovable {
   /// There must be one left.
   Item next() {
     if (threads_.empty()) return make_(taken_++, 0);
-    std::unique_lock lock(mutex_);
     slot& due = slots_[taken_ % slots_.size()];
-    made_.wait(lock, [&] { return due.item || due.failure; });
+    spin_until(std::chrono::microseconds(200), [&] { return ready_.load() > taken_; });
+    std::unique_lock lock(mutex_);
+    made_.wait(lock, [&] { return ready_ > taken_; });
     slot ready = std::exchange(due, {});
     ++taken_;
     lock.unlock();
@@ -53,6 +61,8 @@ class prefetcher : immovable {
   struct slot {
     std::optional<Item> item;
     std::exception_ptr failure;
+
+    bool is_made() const { return item || failure; }
   };
 
   void work(std::size_t id) {
@@ -70,6 +80,7 @@ class prefetcher : immovable {
       }
       lock.lock();
       slots_[index % slots_.size()] = std::move(done);
+      while (ready_ < claimed_ && slots_[ready_ % slots_.size()].is_made()) ++ready_;
       if (index == taken_) made_.notify_one();
     }
   }
@@ -89,6 +100,7 @@ class prefetcher : immovable {
   std::condition_variable made_;
   std::vector<slot> slots_;
   std::size_t taken_;
+  std::atomic<std::size_t> ready_;  ///< all items before this one are made
   std::size_t claimed_;
   std::size_t end_;
   std::vector<std::thread> threads_;
