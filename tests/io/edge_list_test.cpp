@@ -146,6 +146,44 @@ TEST_CASE("ids are mapped in order of first appearance", "[io]") {
   refused("a,b;c\n", "1: fields may be set apart by ';' or by ','", mapped);
 }
 
+TEST_CASE("a first line of counts is not taken for an edge", "[io]") {
+  const std::string path = "0 1\n1 2\n2 3\n";
+  const std::string weighted = "1 2 9\n2 3 9\n1 4 9\n";
+  std::string star;
+  for (int i = 1; i <= 12; ++i) star += "0 " + std::to_string(i) + "\n";
+  const std::pair<const char*, std::string> files[] = {
+      {"4 3", path},       {"9 3", path},          {"3 4", path},
+      {"4 6", path},       {"4.0 3.0", path},      {"4 3", "1 2\n2 3\n3 4\n"},
+      {"2 1", "0 1\n"},    {"12 20", star},        {"3 2", "0 1\n1 0\n1 2\n2 1\n"},
+      {"4 4 3", weighted}, {"2 4 3", weighted},    {"3 3", "10 20\n20 70\n70 10\n"},
+      {"4 3 1", weighted}, {"5 4", "4 3\n" + path}};
+  for (const auto& [counts, rows] : files) {
+    for (const node_ids kind : {node_ids::as_given, node_ids::mapped, node_ids::bipartite}) {
+      if (kind == node_ids::bipartite && rows != weighted) continue;
+      const std::string text = "# note\n"s + counts + "\n" + rows;
+      const choices plain{.ids = kind, .header = false};
+      refused(text,
+              "2: its numbers match the counts of nodes and edges below it: pass .skip_lines = 2",
+              {.ids = kind});
+      CHECK(edges_of(text, {.ids = kind, .skip_lines = 2}) == edges_of(rows, plain));
+      CHECK(read(text, plain).num_rows == read(rows, plain).num_rows + 1);
+    }
+  }
+  refused("3 2\nann bob\nbob cy\n", "1: its numbers match", mapped);
+  refused("Roads\n4 3\n" + path, "2: its numbers match", {.skip_lines = 1});
+  refused("p 3 2\ne 1 2\ne 2 3\n", "1: its numbers match", {1, 2});
+  refused("p edge 3 2\ne 1 2\ne 2 3\n", "1: 'p edge 3 2' lacks the columns", {1, 2});
+  refused("4\n" + path, "1: '4' lacks the columns");
+  refused("4 4 3\n" + path, "1: '4 4 3' lacks the columns");
+  refused("4 3\n" + weighted, "1: '4 3' lacks the columns");
+  for (const char* text : {"5 0\n", "1 2\n2 3\n", "1 2\n2 1\n", "1 2\n0 1\n", "2 3\n1 2\n1 3\n",
+                           "2 2\n0 1\n1 2\n", "2 1 1\n1 0 1\n", "4 3\n0 1\n1 2\n2 7\n0 2\n",
+                           "a b\n2 1\n0 1\n", "# src dst\n2 1\n0 1\n", "% asym\n2 1\n1 2\n"}) {
+    CAPTURE(text);
+    CHECK_NOTHROW(read(text));
+  }
+}
+
 TEST_CASE("times are numbers or ISO 8601, and are never rounded", "[io]") {
   const choices timed{.time = 2};
   for (const char* time :
@@ -194,9 +232,8 @@ TEST_CASE("Matrix Market and KONECT count from 1, and may be symmetric", "[io]")
 
 TEST_CASE("what could be misread is refused, with its line and cause", "[io]") {
   refused("0 1\n2\n", "2: it has 1 field, but line 1 has 2");
-  refused("3 3 2\n0 1\n0 2\n", "2: it has 2 fields, but line 1 has 3");
   refused("\"a\" \"b\"\n\"1\" 5 6\n\"2\" 6 7\n", "2: it has 3 fields");
-  refused("1 2\n3,4\n5,6\n", "1: it has one field");
+  refused("1 2\n3,4\n5,6\n", "1: '1 2' lacks the columns of the rows below");
   refused("1,000;2,000\n3;4\n", "1: '1,000' is not a node id");
   refused("order,src,dst\n#1001,5,6\n", "2: it may be a comment or an edge");
   refused("#a #b\n#b #c\n", "1: it may be a comment or an edge");

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "khop/io/counts.hpp"
 #include "khop/io/edge_options.hpp"
 #include "khop/io/file.hpp"
 #include "khop/io/given_ids.hpp"
@@ -62,10 +63,7 @@ class edge_reader {
     options_.ids == node_ids::as_given ? read_given() : read_mapped();
     mark_.finish();
     edges_.num_rows = edges_.src.size();
-    if (declared().size_line != 0 && edges_.num_rows != declared().entries) {
-      lines_.reject_at(declared().size_line, "it promises ", declared().entries, " entries, but ",
-                       edges_.num_rows, " follow: fetch the whole file, or mend the count");
-    }
+    check_counts();
     edges_.type_names = type_names_.take();
     edges_.skipped = layout_.skipped;
     edges_.symmetric = declared().symmetric;
@@ -86,6 +84,19 @@ class edge_reader {
     }
     if (declared().symmetric && two_sides) {
       lines_.reject_at(declared().line, "a symmetric file has one set of ids: leave .ids out");
+    }
+  }
+
+  void check_counts() const {
+    if (declared().size_line != 0 && edges_.num_rows != declared().entries) {
+      lines_.reject_at(declared().size_line, "it promises ", declared().entries, " entries, but ",
+                       edges_.num_rows, " follow: fetch the whole file, or mend the count");
+    }
+    if (counts_judge(edges_).accepts(layout_.counts)) {
+      lines_.reject_at(layout_.header_line,
+                       "its numbers match the counts of nodes and edges below ",
+                       "it: pass .skip_lines = ", layout_.header_line,
+                       " if that is what they are, or .header = false if it is an edge");
     }
   }
 

@@ -27,10 +27,19 @@ inline bool is_comment(std::string_view line) {
   return line.starts_with('%') || (line.starts_with('#') && !is_error_cell(line));
 }
 
-/// Spreadsheets save an empty row as its separators.
-inline bool is_empty_row(std::string_view line) {
-  return line.find_first_not_of(" \t,;|\"") == npos;
+/// What may stand between fields, before the separator is known.
+inline constexpr std::string_view field_marks = " \t,;|\"";
+
+/// Removes the first run of other characters from `text`, and returns it.
+inline std::string_view take_word(std::string_view& text) {
+  text.remove_prefix(lesser(text.find_first_not_of(field_marks), text.size()));
+  const std::string_view word = text.substr(0, text.find_first_of(field_marks));
+  text.remove_prefix(word.size());
+  return word;
 }
+
+/// Spreadsheets save an empty row as its separators.
+inline bool is_empty_row(std::string_view line) { return take_word(line).empty(); }
 
 /// How many fields a row has, without and with the empty ones at its end.
 struct row_width {

@@ -51,6 +51,7 @@ class table_head {
 
   detail::banner banner;
   std::vector<head_row> rows;
+  std::string_view last_skipped;
   char separator = ' ';
   row_width width;  ///< of most rows
 
@@ -60,7 +61,8 @@ class table_head {
     std::size_t last = 0;
     const bool whole = lines.peek([&](std::string_view line, std::size_t number) {
       last = number;
-      if (number <= skip_lines || is_empty_row(line)) return true;
+      if (is_empty_row(line)) return true;
+      if (number <= skip_lines) return last_skipped = line, true;
       if (rows.empty() && is_comment(line)) banner.read_comment(lines, line, number);
       if (!comments_ && banner.format != banner::none)
         lines.reject_at(number, "this format has comments: leave .comments out");

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "khop/io/columns.hpp"
+#include "khop/io/counts.hpp"
 #include "khop/io/edge_options.hpp"
 #include "khop/io/head.hpp"
 #include "khop/io/places.hpp"
@@ -23,7 +24,8 @@ struct table_layout {
   std::vector<std::string> skipped;  ///< the titles and the header
   text_row header;
   std::size_t header_line = 0;
-  bool header_guessed = false;  ///< from the numbers below it, not from its names
+  bool header_guessed = false;      ///< from the numbers below it, not from its names
+  std::vector<std::size_t> counts;  ///< the first row's numbers, if it may be no edge
   column_places columns;
   bool numeric_start = false;  ///< this and the next two are judged by the first rows
   bool numeric_src = false;
@@ -60,6 +62,7 @@ class layout_finder {
       take_header(rows_[top].fields);
     } else if (!options_.header) {
       take_comment_as_header(rows_[top]);
+      note_counts(rows_[top]);
     }
     found_.columns = column_finder(lines_, options_, found_.header, rows_[top]).find();
     found_.numeric_start = is_numeric(0, first_edge);
@@ -121,12 +124,11 @@ class layout_finder {
 
   /// A number for a source, or two at the start under another separator.
   bool has_an_id(const head_row& row) const {
-    constexpr std::string_view marks = " \t,;|\"";
-    const std::size_t first = row.text.find_first_not_of(marks);
-    const std::size_t second =
-        row.text.find_first_not_of(marks, row.text.find_first_of(marks, first));
+    std::string_view rest = row.text;
+    const std::string_view first = take_word(rest);
+    const std::string_view second = take_word(rest);
     return is_number(row.at(src_)) ||
-           (second != npos && is_digit(row.text[first]) && is_digit(row.text[second]));
+           (!second.empty() && is_digit(first[0]) && is_digit(second[0]));
   }
 
   /// Whether a title is told from the names below it by an empty line, or by being the only phrase.
@@ -186,6 +188,16 @@ class layout_finder {
         return;
       }
     }
+  }
+
+  void note_counts(const head_row& first) {
+    if (head_.banner.format != banner::none || !found_.header.empty()) return;
+    if (!counts_in(head_.last_skipped).empty()) return;
+    found_.counts = counts_in(first.text);
+    if (found_.counts.empty() || head_.width.most < 2 || first.width.matches(head_.width)) return;
+    lines_.reject_at(
+        first.number, shown(first.text), " lacks the columns of the rows below: if it ",
+        "counts the nodes or edges, pass .skip_lines = ", first.number, ", or else mend it");
   }
 
   const line_reader& lines_;
