@@ -136,7 +136,6 @@ TEST_CASE("ids are mapped in order of first appearance", "[io]") {
   CHECK(edges_of("1,2,user,item\n", {0, 1}) == "1>2");
   refused("p,q,r\na,b,1\n", "1: 'p,q,r' may be a header or an edge", mapped);
   refused("a b\n1 2\nc3 4\n", "3: the id 'c3' is no number, so line 1", mapped);
-  refused("p q\na b\nb a\na a\nb b\n", "1: its names occur nowhere else", mapped);
   refused("src,dst\na,b\nsrc,dst\n", "3: the id 'src' looks like the header", mapped);
   refused("u v\nv w\n", "2: the id 'v' looks like the header", mapped);
   refused("NaN,2\n3,4\n", "1: the id 'NaN' looks like a word among numbers", mapped);
@@ -182,6 +181,27 @@ TEST_CASE("a first line of counts is not taken for an edge", "[io]") {
     CAPTURE(text);
     CHECK_NOTHROW(read(text));
   }
+}
+
+TEST_CASE("an unusual header above names is not taken for an edge", "[io]") {
+  const std::pair<const char*, const char*> files[] = {
+      {"p q\n", "a b\nb a\na a\nb b\n"},     {"wer wen\n", "ann bob\nann cy\n"},
+      {"ort ort\n", "ulm bonn\nulm kiel\n"}, {"Wer,Wen\n", "ann,bob\ncy,dee\n"},
+      {"wer,wen\n", "u1,u2\nu3,u4\n"},       {"parent,child\n", "ann,bob\n"},
+      {"Gene A,Gene B\n", "Abc,Def\n"},      {"name1,name2\n", ""}};
+  for (const auto& [header, rows] : files) {
+    for (const node_ids kind : {node_ids::mapped, node_ids::bipartite}) {
+      const std::string text = std::string(header) + rows;
+      const choices plain{.ids = kind, .header = false};
+      refused(text, "1: its names occur nowhere else", {.ids = kind});
+      CHECK(edges_of(text, {.ids = kind, .header = true}) == edges_of(rows, plain));
+      CHECK(read(text, plain).num_rows == read(rows, plain).num_rows + 1);
+    }
+  }
+  CHECK(edges_of("ann bob\n", mapped) == "ann>bob");
+  CHECK(edges_of("ann bob\ncy dee\neve fay\n", mapped) == "ann>bob cy>dee eve>fay");
+  CHECK(edges_of("parent child\nchild toy\n", mapped) == "parent>child child>toy");
+  CHECK(edges_of("user1 user2\nuser3 user4\n", mapped) == "user1>user2 user3>user4");
 }
 
 TEST_CASE("times are numbers or ISO 8601, and are never rounded", "[io]") {

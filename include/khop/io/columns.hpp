@@ -42,6 +42,19 @@ inline bool names_attribute(std::string_view name) {
                    " t ts time timestamp date datetime year label statelabel type relation ");
 }
 
+/// What people call a column of nodes, as in "parent", "Gene A" or "author_2".
+inline bool names_a_kind(std::string_view name) {
+  constexpr std::string_view kinds =
+      " node vertex id name entity source target src dst from to start end origin destination left"
+      " right first second head tail subject object parent child follower followee followed friend"
+      " user item person actor author citing cited paper page sender receiver buyer seller customer"
+      " product employee manager gene protein drug disease city word ";
+  const std::string word = folded(name);
+  const bool lettered = word.ends_with('a') || word.ends_with('b');
+  const std::size_t stem = lettered ? word.size() - 1 : word.find_last_not_of("0123456789") + 1;
+  return is_one_of(word, kinds) || is_one_of(word.substr(0, stem), kinds);
+}
+
 template <class Test>
 std::vector<std::size_t> columns_where(const text_row& header, const Test& test) {
   std::vector<std::size_t> found;

@@ -20,6 +20,7 @@
 #include "khop/io/mapped_ids.hpp"
 #include "khop/io/table_rows.hpp"
 #include "khop/io/times.hpp"
+#include "khop/io/unusual_header.hpp"
 
 namespace khop {
 
@@ -64,6 +65,7 @@ class edge_reader {
     mark_.finish();
     edges_.num_rows = edges_.src.size();
     check_counts();
+    if (options_.ids != node_ids::as_given) check_header();
     edges_.type_names = type_names_.take();
     edges_.skipped = layout_.skipped;
     edges_.symmetric = declared().symmetric;
@@ -97,6 +99,13 @@ class edge_reader {
                        "its numbers match the counts of nodes and edges below ",
                        "it: pass .skip_lines = ", layout_.header_line,
                        " if that is what they are, or .header = false if it is an edge");
+    }
+  }
+
+  void check_header() const {
+    if (options_.header || !layout_.header.empty()) return;
+    if (!layout_.numeric_src && !layout_.numeric_dst && header_judge(edges_).accepts()) {
+      lines_.reject_at(layout_.header_line, "its names occur nowhere else, so it", header_or_edge);
     }
   }
 

@@ -16,6 +16,9 @@
 
 namespace khop::detail {
 
+inline constexpr const char* header_or_edge =
+    " may be a header or an edge: say which with .header = true or false";
+
 struct table_layout {
   detail::banner banner;
   char separator = ' ';
@@ -165,8 +168,7 @@ class layout_finder {
   }
 
   [[noreturn]] void reject_unclear(const head_row& row) const {
-    lines_.reject_at(row.number, shown(row.text), " may be a header or an edge: say which with ",
-                     ".header = true or false, and put a # before any title");
+    lines_.reject_at(row.number, shown(row.text), header_or_edge, ", and put a # before any title");
   }
 
   void take_header(const text_row& names) {

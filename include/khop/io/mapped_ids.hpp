@@ -33,14 +33,7 @@ class mapped_ids {
     if (queue_.size() == batch_size) flush();
   }
 
-  void finish() {
-    flush();
-    const bool all_names = !layout_.numeric_src && !layout_.numeric_dst;
-    if (all_names && layout_.header.empty() && !options_.header && first_edge_is_odd()) {
-      lines_.reject_at(layout_.header_line, "its names occur nowhere else, so it may be a header: ",
-                       "say so with .header = true or false");
-    }
-  }
+  void finish() { flush(); }
 
  private:
   static constexpr std::size_t batch_size = 64;
@@ -86,7 +79,7 @@ class mapped_ids {
     const bool among_numbers = side == 0 ? layout_.numeric_src : layout_.numeric_dst;
     if (among_numbers && layout_.header_guessed && !is_number(name)) {
       lines_.reject_at(line, "the id ", shown(name), " is no number, so line ", layout_.header_line,
-                       " may be a header or an edge: say which with .header = true or false");
+                       header_or_edge);
     }
     if (options_.verbatim_ids) return;
     if (const char* const doubt = doubt_about(name, among_numbers)) {
@@ -106,26 +99,6 @@ class mapped_ids {
     }
     const bool is_word = std::none_of(name.begin(), name.end(), is_digit);
     return among_numbers && is_word ? "a word among numbers" : nullptr;
-  }
-
-  /// Whether the first edge touches no other, in a graph where hardly any edge is like that.
-  bool first_edge_is_odd() const {
-    const std::size_t count = src_.size();
-    if (count < 10 && count <= num_nodes()) return false;
-    const std::size_t offset = two_sides() ? names_[0].size() : 0;
-    std::vector<unsigned char> degree(num_nodes());  // up to 2
-    for (std::size_t i = 0; i < count; ++i) {
-      for (const std::size_t node : {as_size(src_[i]), offset + as_size(dst_[i])}) {
-        degree[node] = degree[node] == 0 ? 1 : 2;
-      }
-    }
-    const auto is_lone = [&](std::size_t i) {
-      return degree[as_size(src_[i])] == 1 && degree[offset + as_size(dst_[i])] == 1;
-    };
-    if (!is_lone(0)) return false;
-    std::size_t others = 0;
-    for (std::size_t i = 1; i < count; ++i) others += is_lone(i) ? 1U : 0U;
-    return 20 * others < count;
   }
 
   const line_reader& lines_;
