@@ -72,6 +72,8 @@ TEST_CASE("an edge list reads the same however it is saved", "[io]") {
                            "FromNodeId\tToNodeId\n0\t1\n12\t3\n",
                            "Who follows whom\n0 1\n12 3\n",
                            "Export of 2024,,\n,,\nsrc,dst,w\n0,1,1\n12,3,1\n",
+                           "```csv\nsrc,dst\n0,1\n12,3\n```\n",
+                           "Target\u00A0;\u200BSource\n1;0\n3;12\n",
                            "sep=;\na;b\n0;1\n12;3\n"}) {
     CAPTURE(text);
     CHECK(edges_of(text) == "0>1 12>3");
@@ -142,6 +144,11 @@ TEST_CASE("ids are mapped in order of first appearance", "[io]") {
   refused("a,b\n#N/A,c\n", "2: the id '#N/A' looks like a spreadsheet's error", mapped);
   refused("1,2\n3,NA\n", "2: the id 'NA' looks like a word among numbers", mapped);
   refused("1,1.23457E+11\n", "1: the id '1.23457E+11' looks like a rounded number", mapped);
+  refused("a,b c\nb\u00A0c,a\n", "2: an id differs from 'b c' only in blanks or invisible", mapped);
+  refused("a\u200B,b\nb,a\n", "1: an id differs from 'a' only", mapped);
+  CHECK(edges_of("a,b\u00A0c\nb\u00A0c,a\n", mapped) == "a>b\u00A0c b\u00A0c>a");
+  CHECK(read("a,a\u00A0\n", {.ids = node_ids::mapped, .verbatim_ids = true}).num_nodes == 2);
+  refused("source\nann\nbob\n", "1: it has one field", mapped);
   refused("a,b;c\n", "1: fields may be set apart by ';' or by ','", mapped);
 }
 
@@ -239,6 +246,8 @@ TEST_CASE("Matrix Market and KONECT count from 1, and may be symmetric", "[io]")
   CHECK(read(matrix + "real general\n2 3 1\n1 3 1", {.ids = node_ids::bipartite}).num_rows == 1);
   CHECK(edges_of("% asym positive\n% 1 2 2\n1 2 5\n") == "0>1");
   CHECK(read("% sym positive\n1 2 1 9\n", {.time = 3}).times == ids{9, 9});
+  CHECK(edges_of("%%MatrixMarket\u00A0matrix coordinate real general\n2 2 1\n1 2 5\n") == "0>1");
+  CHECK(edges_of("%\u00A0sym\n1 2\n") == "0>1 1>0");
   refused("% bip unweighted\n1 1\n", "1: a bipartite file");
   refused("% sym\n1 2\n", "1: this format has comments", {.comments = false});
   refused("% sym unweighted\n0 1\n", "2: the id is 0");

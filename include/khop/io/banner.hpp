@@ -30,7 +30,7 @@ struct banner {
     const std::size_t mark = comment.find_first_not_of(" \t");
     if (format != none || comment[mark] != '%') return;
     text_row words;
-    for (const std::string& word : split(comment.substr(0, 200))) {
+    for (const std::string& word : split(as_seen(comment.substr(0, 200)))) {
       if (!folded(word).empty()) words.push_back(folded(word));
     }
     const std::size_t count = words.size();

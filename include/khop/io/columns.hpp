@@ -1,9 +1,11 @@
 // What the names in a header say about its columns.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "khop/io/lines.hpp"
@@ -13,10 +15,34 @@ namespace khop::detail {
 
 using text_row = std::vector<std::string>;
 
+/// With one plain blank for each run of blanks inside it, and without characters of no width.
+inline std::string as_seen(std::string_view text) {
+  constexpr std::pair<std::string_view, bool> unseen[] = {{" ", true},
+                                                          {"\t", true},
+                                                          {"\xC2\xA0", true},
+                                                          {"\xE2\x80\xAF", true},
+                                                          {"\xE3\x80\x80", true},
+                                                          {"\xE2\x80\x8B", false},
+                                                          {"\xE2\x80\x8E", false},
+                                                          {"\xEF\xBB\xBF", false}};
+  std::string seen;
+  while (!text.empty()) {
+    const auto* const found = std::find_if(std::begin(unseen), std::end(unseen), [&](auto& each) {
+      return text.starts_with(each.first);
+    });
+    const bool plain = found == std::end(unseen);
+    if (plain) seen += text[0];
+    if (!plain && found->second && !seen.empty() && !seen.ends_with(' ')) seen += ' ';
+    text.remove_prefix(plain ? 1 : found->first.size());
+  }
+  if (seen.ends_with(' ')) seen.pop_back();
+  return seen;
+}
+
 /// In lower case, and without ASCII punctuation and blanks.
 inline std::string folded(std::string_view text) {
   std::string word;
-  for (const char c : text) {
+  for (const char c : as_seen(text)) {
     const auto lower = static_cast<char>(c >= 'A' && c <= 'Z' ? c | ' ' : c);
     if ((lower >= 'a' && lower <= 'z') || is_digit(c) || (c & 0x80) != 0) word += lower;
   }

@@ -150,8 +150,9 @@ class edge_reader {
     const std::string_view field = rows_.field(columns().weight, "weight");
     double value = 0;
     if (parse_number(mark_.with_point(field), value)) return value;
-    lines_.reject(shown(field), " is not a weight: write a finite number, with no unit and no ",
-                  "thousands mark, or choose another column with .weight");
+    lines_.reject(shown(field),
+                  " is not a weight: write a finite number in ASCII, with no unit and ",
+                  "no thousands mark, or choose another column with .weight");
   }
 
   [[gnu::noinline]] std::int32_t type() {

@@ -38,8 +38,11 @@ inline std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-/// Spreadsheets save an empty row as its separators.
-inline bool is_empty_row(std::string_view line) { return take_word(line).empty(); }
+/// Spreadsheets save an empty row as its separators, and text from Markdown keeps its fences.
+inline bool is_empty_row(std::string_view line) {
+  const std::string_view word = take_word(line);
+  return word.empty() || (word.starts_with("```") && line.empty());
+}
 
 /// How many fields a row has, without and with the empty ones at its end.
 struct row_width {

@@ -111,7 +111,7 @@ class layout_finder {
 
   bool is_title(std::size_t i) const {
     const head_row& row = rows_[i];
-    if (head_.banner.format != banner::none || has_an_id(row)) return false;
+    if (head_.banner.format != banner::none || head_.width.most < 2 || has_an_id(row)) return false;
     const bool fits = row.width.matches(head_.width) && row.width.least >= 2;
     if (fits && row.named) return false;
     for (std::size_t j = i + 1; j < rows_.size() && !has_numeric_ids(rows_[j]); ++j) {

@@ -136,7 +136,8 @@ class line_reader : immovable {
       if (rest_.starts_with(magic)) reject_at(1, "the file is ", what);
     }
     if (rest_.substr(0, 64).find('\0') != npos) {
-      reject_at(1, "the file is UTF-16 or binary: save it as UTF-8 text");
+      reject_at(1, "the file is UTF-16 or binary, since it has a NUL near its start: ",
+                "save it as UTF-8 text");
     }
   }
 

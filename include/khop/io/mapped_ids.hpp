@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "khop/io/layout.hpp"
@@ -33,14 +34,30 @@ class mapped_ids {
     if (queue_.size() == batch_size) flush();
   }
 
-  void finish() { flush(); }
+  void finish() {
+    flush();
+    for (const disguised& each : disguised_) {
+      if (!names(each.side).contains(each.seen)) continue;
+      lines_.reject_at(each.line, "an id differs from ", shown(each.seen), " only in blanks or ",
+                       "invisible characters", mend_or_keep);
+    }
+  }
 
  private:
   static constexpr std::size_t batch_size = 64;
+  static constexpr const char* mend_or_keep =
+      ": mend the line, or pass .verbatim_ids = true if it names a node";
 
   struct queued {
     std::uint64_t key;
     std::size_t end;  // in text_
+    std::size_t line;
+  };
+
+  /// An id with a character that cannot be seen, such as a no-break space.
+  struct disguised {
+    std::string seen;
+    std::size_t side;
     std::size_t line;
   };
 
@@ -71,7 +88,7 @@ class mapped_ids {
     text_.clear();
   }
 
-  void check_new(std::string_view name, std::size_t side, std::size_t line) const {
+  void check_new(std::string_view name, std::size_t side, std::size_t line) {
     if (num_nodes() > largest<Node>) {
       lines_.reject_at(line, "there are too many nodes: use read_edge_list<std::int64_t>");
     }
@@ -83,8 +100,11 @@ class mapped_ids {
     }
     if (options_.verbatim_ids) return;
     if (const char* const doubt = doubt_about(name, among_numbers)) {
-      lines_.reject_at(line, "the id ", shown(name), " looks like ", doubt,
-                       ": mend the line, or pass .verbatim_ids = true if it names a node");
+      lines_.reject_at(line, "the id ", shown(name), " looks like ", doubt, mend_or_keep);
+    }
+    if (std::any_of(name.begin(), name.end(), [](char c) { return (c & 0x80) != 0; })) {
+      std::string seen = as_seen(name);
+      if (seen != name) disguised_.push_back({std::move(seen), side, line});
     }
   }
 
@@ -109,6 +129,7 @@ class mapped_ids {
   name_table names_[2];
   std::vector<queued> queue_;
   std::string text_;
+  std::vector<disguised> disguised_;
 };
 
 }  // namespace khop::detail

@@ -47,13 +47,16 @@ class name_table {
     __builtin_prefetch(names_.data() + held.number + 1);  // a string may straddle two cache lines
   }
 
+  bool contains(std::string_view name) const {
+    const std::uint64_t key = key_of(name);
+    return slots_[locate(name, key)].key == key;
+  }
+
   /// A new name gets the next number.
   std::size_t enter(std::string_view name, std::uint64_t key) {
     if (2 * names_.size() >= slots_.size()) grow();
-    std::size_t at = find(key, home(key));
-    for (; slots_[at].key == key; at = find(key, next_slot(at, slots_.size()))) {
-      if (key < hashed || names_[slots_[at].number] == name) return slots_[at].number;
-    }
+    const std::size_t at = locate(name, key);
+    if (slots_[at].key == key) return slots_[at].number;
     slots_[at] = {key, names_.size()};
     names_.emplace_back(name);
     return slots_[at].number;
@@ -78,6 +81,15 @@ class name_table {
   /// The first slot from `at` on that has this key or is vacant.
   std::size_t find(std::uint64_t key, std::size_t at) const {
     while (slots_[at].key != key && slots_[at].key != 0) at = next_slot(at, slots_.size());
+    return at;
+  }
+
+  /// The slot that has this name, or else the vacant one where it belongs.
+  std::size_t locate(std::string_view name, std::uint64_t key) const {
+    std::size_t at = find(key, home(key));
+    while (key >= hashed && slots_[at].key == key && names_[slots_[at].number] != name) {
+      at = find(key, next_slot(at, slots_.size()));
+    }
     return at;
   }
 
