@@ -76,6 +76,7 @@ TEST_CASE("a bad .npy file gets a message with its name and the cause", "[io]") 
   refused(npy_bytes(dict("'<i4'", "(3,)"), "").substr(0, 40), "it is truncated within its header");
   refused(npy_bytes(dict("'<i4'", "(4611686018427387904, 4)"), ""), "its shape");
   refused(npy_bytes(dict("'<i4'", "(-1,)"), ""), "its .npy header is damaged");
+  refused("version https://git-lfs.github.com/spec/v1\n", "it is a Git LFS pointer");
   refused(npy_bytes(dict("'<i16'", "()"), ""), "its .npy header is damaged");
   refused(npy_bytes(dict("'<f4'", "(1,)"), "1234"), "it holds float32, but int32");
   refused(npy_bytes(dict("'|O'", "(1,)"), ""), "its elements are '|O'");

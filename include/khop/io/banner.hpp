@@ -23,12 +23,13 @@ struct banner {
   std::size_t columns = 0;
   std::size_t entries = 0;
 
-  std::size_t first_id() const { return format == none ? 0 : 1; }
+  bool present() const { return format != none; }
+  std::size_t first_id() const { return present() ? 1 : 0; }
   bool awaits_size() const { return format == matrix_market && size_line == 0; }
 
   void read_comment(const line_reader& lines, std::string_view comment, std::size_t number) {
     const std::size_t mark = comment.find_first_not_of(" \t");
-    if (format != none || comment[mark] != '%') return;
+    if (present() || comment[mark] != '%') return;
     text_row words;
     for (const std::string& word : split(as_seen(comment.substr(0, 200)))) {
       if (!folded(word).empty()) words.push_back(folded(word));

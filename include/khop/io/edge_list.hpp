@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "khop/io/counts.hpp"
+#include "khop/io/decimal_mark.hpp"
 #include "khop/io/edge_options.hpp"
 #include "khop/io/file.hpp"
 #include "khop/io/given_ids.hpp"
@@ -95,9 +96,8 @@ class edge_reader {
                        edges_.num_rows, " follow: fetch the whole file, or mend the count");
     }
     if (counts_judge(edges_).accepts(layout_.counts)) {
-      lines_.reject_at(layout_.header_line,
-                       "its numbers match the counts of nodes and edges below ",
-                       "it: pass .skip_lines = ", layout_.header_line,
+      lines_.reject_at(layout_.first_line, "its numbers match the counts of nodes and edges below ",
+                       "it: pass .skip_lines = ", layout_.first_line,
                        " if that is what they are, or .header = false if it is an edge");
     }
   }
@@ -105,7 +105,7 @@ class edge_reader {
   void check_header() const {
     if (options_.header || !layout_.header.empty()) return;
     if (!layout_.numeric_src && !layout_.numeric_dst && header_judge(edges_).accepts()) {
-      lines_.reject_at(layout_.header_line, "its names occur nowhere else, so it", header_or_edge);
+      lines_.reject_at(layout_.first_line, "its names occur nowhere else, so it", header_or_edge);
     }
   }
 

@@ -26,7 +26,7 @@ struct table_layout {
   std::size_t top_lines = 0;         ///< those that were skipped on request, or as not being edges
   std::vector<std::string> skipped;  ///< the titles and the header
   text_row header;
-  std::size_t header_line = 0;
+  std::size_t first_line = 0;       ///< of the header, or else of the first edge
   bool header_guessed = false;      ///< from the numbers below it, not from its names
   std::vector<std::size_t> counts;  ///< the first row's numbers, if it may be no edge
   column_places columns;
@@ -60,7 +60,7 @@ class layout_finder {
       found_.top_lines = rows_[i].number;
     }
     found_.width = rows_[top].width;
-    found_.header_line = rows_[top].number;
+    found_.first_line = rows_[top].number;
     if (has_header) {
       take_header(rows_[top].fields);
     } else if (!options_.header) {
@@ -111,7 +111,7 @@ class layout_finder {
 
   bool is_title(std::size_t i) const {
     const head_row& row = rows_[i];
-    if (head_.banner.format != banner::none || head_.width.most < 2 || has_an_id(row)) return false;
+    if (head_.banner.present() || head_.width.most < 2 || has_an_id(row)) return false;
     const bool fits = row.width.matches(head_.width) && row.width.least >= 2;
     if (fits && row.named) return false;
     for (std::size_t j = i + 1; j < rows_.size() && !has_numeric_ids(rows_[j]); ++j) {
@@ -150,7 +150,7 @@ class layout_finder {
     const head_row& row = rows_[i];
     if (row.named) return true;
     if (i + 1 < rows_.size() && rows_[i + 1].named) reject_unclear(rows_[i + 1]);
-    if (i + 1 == rows_.size() || head_.banner.format != banner::none || has_an_id(row) ||
+    if (i + 1 == rows_.size() || head_.banner.present() || has_an_id(row) ||
         !columns_where(row.fields, is_number).empty() || row.at(src_) == row.at(dst_)) {
       return false;
     }
@@ -193,7 +193,7 @@ class layout_finder {
   }
 
   void note_counts(const head_row& first) {
-    if (head_.banner.format != banner::none || !found_.header.empty()) return;
+    if (head_.banner.present() || !found_.header.empty()) return;
     if (!counts_in(head_.last_skipped).empty()) return;
     found_.counts = counts_in(first.text);
     if (found_.counts.empty() || head_.width.most < 2 || first.width.matches(head_.width)) return;

@@ -12,6 +12,7 @@
 #include <utility>
 
 #include "khop/core/array.hpp"
+#include "khop/io/magic.hpp"
 
 namespace khop::detail {
 
@@ -69,7 +70,6 @@ class line_reader : immovable {
     }
     length_ = lesser(end, rest_.size());
     taken_ = lesser(length_ + 1, rest_.size());
-
     ++count_;
     return true;
   }
@@ -122,18 +122,13 @@ class line_reader : immovable {
   }
 
   void refuse_other_formats() const {
-    constexpr std::pair<std::string_view, const char*> formats[] = {
-        {"\x1F\x8B", "gzip-compressed: unpack it first"},
-        {"BZh91AY", "bzip2-compressed: unpack it first"},
-        {"\xFD\x37zXZ", "xz-compressed: unpack it first"},
-        {"\x28\xB5\x2F\xFD", "zstd-compressed: unpack it first"},
-        {"PK\3\4", "a zip archive or a workbook: unpack it, or save it as CSV"},
-        {"\x93NUMPY", "a NumPy array: use load_npy"},
-        {"\xFF\xFE", "UTF-16: save it as UTF-8"},
-        {"\xFE\xFF", "UTF-16: save it as UTF-8"},
-        {"version https://git-lfs", "a Git LFS pointer: run git lfs pull"}};
-    for (const auto& [magic, what] : formats) {
-      if (rest_.starts_with(magic)) reject_at(1, "the file is ", what);
+    if (const char* const what = wrapping_of(rest_)) reject_at(1, "the file is ", what);
+    if (rest_.starts_with("PK\3\4")) {
+      reject_at(1, "the file is a zip archive or a workbook: unpack it, or save it as CSV");
+    }
+    if (rest_.starts_with(npy_magic)) reject_at(1, "the file is a NumPy array: use load_npy");
+    if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF")) {
+      reject_at(1, "the file is UTF-16: save it as UTF-8");
     }
     if (rest_.substr(0, 64).find('\0') != npos) {
       reject_at(1, "the file is UTF-16 or binary, since it has a NUL near its start: ",

@@ -95,7 +95,7 @@ class mapped_ids {
     if (all_digits(name)) return;
     const bool among_numbers = side == 0 ? layout_.numeric_src : layout_.numeric_dst;
     if (among_numbers && layout_.header_guessed && !is_number(name)) {
-      lines_.reject_at(line, "the id ", shown(name), " is no number, so line ", layout_.header_line,
+      lines_.reject_at(line, "the id ", shown(name), " is no number, so line ", layout_.first_line,
                        header_or_edge);
     }
     if (options_.verbatim_ids) return;

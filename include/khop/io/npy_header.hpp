@@ -15,6 +15,7 @@
 #include "khop/core/dtype.hpp"
 #include "khop/core/shape.hpp"
 #include "khop/io/file.hpp"
+#include "khop/io/magic.hpp"
 
 namespace khop {
 
@@ -35,7 +36,6 @@ namespace detail {
 
 static_assert(std::endian::native == std::endian::little, "khop needs a little-endian target");
 
-inline constexpr std::string_view npy_magic = "\x93NUMPY";
 inline constexpr std::size_t max_npy_header = 65535;
 inline constexpr std::size_t max_npy_rank = 64;
 
@@ -131,15 +131,19 @@ class npy_dict {
   std::string_view rest_;
 };
 
+[[noreturn]] inline void reject_other(file& source, std::string_view lead) {
+  char more[24] = {};
+  const std::string start = concat(lead, std::string_view(more, source.read(more, sizeof more)));
+  if (start.starts_with("PK")) source.reject("it is a zip archive (.npz): unpack it first");
+  if (const char* const what = wrapping_of(start)) source.reject("it is ", what);
+  source.reject("it is not a .npy file");
+}
+
 /// Leaves the file at the first element, and has checked that all elements are there.
 inline npy_header parse_npy_header(file& source) {
   char lead[8] = {};
   const std::string_view start(lead, source.read(lead, sizeof lead));
-  if (start.starts_with("PK")) source.reject("it is a zip archive (.npz): unpack it first");
-  if (start.starts_with("\x1F\x8B")) source.reject("it is gzip-compressed: unpack it first");
-  if (start.size() < sizeof lead || !start.starts_with(npy_magic)) {
-    source.reject("it is not a .npy file");
-  }
+  if (start.size() < sizeof lead || !start.starts_with(npy_magic)) reject_other(source, start);
   const int version = static_cast<unsigned char>(lead[6]);
   if (version < 1 || version > 3) source.reject(".npy version ", version, " is not supported");
   const std::size_t length_bytes = version == 1 ? 2 : 4;

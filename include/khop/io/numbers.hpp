@@ -66,49 +66,4 @@ template <integer T>
   return parse_number(digits, value) ? whole_flaw::none : whole_flaw::too_large;
 }
 
-/// Keeps a file to one decimal mark. A number that may have a thousands mark instead is read as a
-/// decimal, and refused at the end unless another number has shown that reading to be right.
-class decimal_mark {
- public:
-  decimal_mark(const line_reader& lines, char given, char separator)
-      : lines_(lines), mark_(given), sure_(given != 0), point_is_usual_(separator != ';') {}
-
-  /// `field` with a point for its mark. It lasts until the next call.
-  std::string_view with_point(std::string_view field) {
-    return sure_ && mark_ == '.' ? field : weigh(field);
-  }
-
-  void finish() const {
-    if (sure_ || doubt_line_ == 0) return;
-    lines_.reject_at(doubt_line_, shown(doubt_), " may have a decimal or a thousands mark: pass ",
-                     ".decimal = ", shown({&mark_, 1}), ", or save numbers without the latter");
-  }
-
- private:
-  [[gnu::noinline]] std::string_view weigh(std::string_view field) {
-    const auto* const at =
-        std::find_if(field.begin(), field.end(), [](char c) { return c == '.' || c == ','; });
-    if (at == field.end()) return field;
-    text_ = field;
-    text_[as_size(at - field.begin())] = '.';
-    if ((sure_ && mark_ == *at) || !is_number(text_)) return text_;
-    if (mark_ != 0 && mark_ != *at) {
-      lines_.reject(shown(field), " does not have the file's decimal mark, ", shown({&mark_, 1}),
-                    ": save numbers with one mark, and none for thousands");
-    }
-    mark_ = *at;
-    sure_ = !may_be_thousands(field) || (mark_ == '.' && point_is_usual_);
-    if (!sure_ && doubt_line_ == 0) doubt_line_ = lines_.number(), doubt_ = field;
-    return text_;
-  }
-
-  const line_reader& lines_;
-  char mark_;
-  bool sure_;
-  bool point_is_usual_;
-  std::string text_;
-  std::string doubt_;
-  std::size_t doubt_line_ = 0;
-};
-
 }  // namespace khop::detail

@@ -34,7 +34,7 @@ class table_rows {
       if (width.least > 0 && width.matches(layout_.width)) return true;
       if (width.least == 0 || is_empty_row(lines_.line())) continue;
       lines_.reject("it has ", width.most, width.most == 1 ? " field" : " fields", ", but line ",
-                    layout_.header_line, " has ", layout_.width.most, ": give every row the same ",
+                    layout_.first_line, " has ", layout_.width.most, ": give every row the same ",
                     "columns and separator, and put a # before a line that is no edge");
     }
     return false;
@@ -68,7 +68,7 @@ class table_rows {
   /// Where rows start with text, one that starts with a name such as #tag looks like a comment.
   [[gnu::noinline]] void check_comment(std::string_view text) const {
     if (text.find('\r') != npos) reject_stray();
-    if (layout_.numeric_start || layout_.banner.format != banner::none) return;
+    if (layout_.numeric_start || layout_.banner.present()) return;
     text.remove_prefix(text.find_first_of("#%") + 1);
     if (text.empty() || std::string_view(" \t#%").find(text[0]) != npos) return;
     field_splitter row(layout_.separator, false);
