@@ -157,12 +157,21 @@ TEST_CASE("a first line of counts is not taken for an edge", "[io]") {
   const std::string weighted = "1 2 9\n2 3 9\n1 4 9\n";
   std::string star;
   for (int i = 1; i <= 12; ++i) star += "0 " + std::to_string(i) + "\n";
-  const std::pair<const char*, std::string> files[] = {
-      {"4 3", path},       {"9 3", path},          {"3 4", path},
-      {"4 6", path},       {"4.0 3.0", path},      {"4 3", "1 2\n2 3\n3 4\n"},
-      {"2 1", "0 1\n"},    {"12 20", star},        {"3 2", "0 1\n1 0\n1 2\n2 1\n"},
-      {"4 4 3", weighted}, {"2 4 3", weighted},    {"3 3", "10 20\n20 70\n70 10\n"},
-      {"4 3 1", weighted}, {"5 4", "4 3\n" + path}};
+  const std::pair<const char*, std::string> files[] = {{"4 3", path},
+                                                       {"9 3", path},
+                                                       {"3 4", path},
+                                                       {"4 6", path},
+                                                       {"4.0 3.0", path},
+                                                       {"4 3", "1 2\n2 3\n3 4\n"},
+                                                       {"2 1", "0 1\n"},
+                                                       {"12 20", star},
+                                                       {"12 12", star},
+                                                       {"3 2", "0 1\n1 0\n1 2\n2 1\n"},
+                                                       {"4 4 3", weighted},
+                                                       {"2 4 3", weighted},
+                                                       {"3 3", "10 20\n20 70\n70 10\n"},
+                                                       {"4 3 1", weighted},
+                                                       {"5 4", "4 3\n" + path}};
   for (const auto& [counts, rows] : files) {
     for (const node_ids kind : {node_ids::as_given, node_ids::mapped, node_ids::bipartite}) {
       if (kind == node_ids::bipartite && rows != weighted) continue;
@@ -183,8 +192,9 @@ TEST_CASE("a first line of counts is not taken for an edge", "[io]") {
   refused("4 4 3\n" + path, "1: '4 4 3' lacks the columns");
   refused("4 3\n" + weighted, "1: '4 3' lacks the columns");
   for (const char* text : {"5 0\n", "1 2\n2 3\n", "1 2\n2 1\n", "1 2\n0 1\n", "2 3\n1 2\n1 3\n",
-                           "2 2\n0 1\n1 2\n", "2 1 1\n1 0 1\n", "4 3\n0 1\n1 2\n2 7\n0 2\n",
-                           "a b\n2 1\n0 1\n", "# src dst\n2 1\n0 1\n", "% asym\n2 1\n1 2\n"}) {
+                           "2 2\n0 1\n1 2\n", "3 2\n1 2\n1 3\n2 3\n3 1\n", "3 3\n0 1\n1 2\n2 3\n",
+                           "2 1 1\n1 0 1\n", "4 3\n0 1\n1 2\n2 7\n0 2\n", "a b\n2 1\n0 1\n",
+                           "# src dst\n2 1\n0 1\n", "% asym\n2 1\n1 2\n"}) {
     CAPTURE(text);
     CHECK_NOTHROW(read(text));
   }
@@ -248,6 +258,7 @@ TEST_CASE("Matrix Market and KONECT count from 1, and may be symmetric", "[io]")
   CHECK(read("% sym positive\n1 2 1 9\n", {.time = 3}).times == ids{9, 9});
   CHECK(edges_of("%%MatrixMarket\u00A0matrix coordinate real general\n2 2 1\n1 2 5\n") == "0>1");
   CHECK(edges_of("%\u00A0sym\n1 2\n") == "0>1 1>0");
+  refused("\"" + matrix + "pattern general\"\n2 2 1\n1 2\n", "1: something stands before");
   refused("% bip unweighted\n1 1\n", "1: a bipartite file");
   refused("% sym\n1 2\n", "1: this format has comments", {.comments = false});
   refused("% sym unweighted\n0 1\n", "2: the id is 0");

@@ -27,11 +27,14 @@ struct banner {
   std::size_t first_id() const { return present() ? 1 : 0; }
   bool awaits_size() const { return format == matrix_market && size_line == 0; }
 
-  void read_comment(const line_reader& lines, std::string_view comment, std::size_t number) {
-    const std::size_t mark = comment.find_first_not_of(" \t");
-    if (present() || comment[mark] != '%') return;
+  /// For each line that is not empty, down to the first row.
+  void read_top(const line_reader& lines, std::string_view text, std::size_t number) {
+    if (!is_comment(text) && text.find("%%MatrixMarket") != npos) {
+      lines.reject_at(number, "something stands before %%MatrixMarket: remove it");
+    }
+    if (present() || text[text.find_first_not_of(" \t")] != '%') return;
     text_row words;
-    for (const std::string& word : split(as_seen(comment.substr(0, 200)))) {
+    for (const std::string& word : split(as_seen(text.substr(0, 200)))) {
       if (!folded(word).empty()) words.push_back(folded(word));
     }
     const std::size_t count = words.size();

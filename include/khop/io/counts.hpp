@@ -51,8 +51,10 @@ class id_tally {
     return numbers_ ? count > most_ || (count == most_ && !has_zero_) : count >= distinct_;
   }
   bool come_to(std::size_t count) const {
-    return count == distinct_ || (numbers_ && (count == most_ || count - 1 == most_));
+    return count == distinct_ ||
+           (numbers_ && (count - 1 == most_ || (count == most_ && !has_zero_)));
   }
+  bool reach(std::size_t count) const { return numbers_ && count == most_; }
 
  private:
   std::vector<bool> seen_;
@@ -82,14 +84,26 @@ class counts_judge {
  private:
   /// Either the count or the list may have each edge in both directions.
   bool is_size(std::size_t nodes, std::size_t edges, bool usual_form) const {
-    const bool doubled = edges == 2 * rows_ || (rows_ % 2 == 0 && edges == rows_ / 2);
+    const bool doubled = edges == 2 * rows_ || (2 * edges == rows_ && has_both_directions());
     return (edges == rows_ || doubled) &&
            is_node_count(nodes, tally(true, true), usual_form && !doubled);
   }
 
   bool is_node_count(std::size_t count, const id_tally& ids, bool usual_form) const {
     if (count < 2) return false;
-    return (rows_ >= 3 && ids.come_to(count)) || ((usual_form || rows_ >= 10) && ids.fit_in(count));
+    if (rows_ >= 10) return ids.come_to(count) || ids.fit_in(count) || ids.reach(count);
+    return (rows_ >= 3 && ids.come_to(count)) || (usual_form && ids.fit_in(count));
+  }
+
+  /// By a checksum in which an edge and its reverse cancel. Two sides share no numbers to compare.
+  bool has_both_directions() const {
+    std::size_t balance = 0;
+    for (std::size_t i = 1; i <= rows_; ++i) {
+      const std::size_t from = as_size(edges_.src[i]) + 1;
+      const std::size_t to = as_size(edges_.dst[i]) + 1;
+      balance += from * to * to * to - to * from * from * from;
+    }
+    return balance == 0 || !edges_.src_ids.empty();
   }
 
   id_tally tally(bool sources, bool destinations) const {

@@ -63,7 +63,7 @@ class table_head {
       last = number;
       if (is_empty_row(line)) return true;
       if (number <= skip_lines) return last_skipped = line, true;
-      if (rows.empty() && is_comment(line)) banner.read_comment(lines, line, number);
+      if (rows.empty()) banner.read_top(lines, line, number);
       if (!comments_ && banner.present())
         lines.reject_at(number, "this format has comments: leave .comments out");
       if (comments_ && is_comment(line)) {
