@@ -72,6 +72,8 @@ TEST_CASE("an edge list reads the same however it is saved", "[io]") {
                            "FromNodeId\tToNodeId\n0\t1\n12\t3\n",
                            "Who follows whom\n0 1\n12 3\n",
                            "Export of 2024,,\n,,\nsrc,dst,w\n0,1,1\n12,3,1\n",
+                           "```csv\nsrc,dst\n0,1\n12,3\n```\n",
+                           "Target\u00A0;\u200BSource\n1;0\n3;12\n",
                            "sep=;\na;b\n0;1\n12;3\n"}) {
     CAPTURE(text);
     CHECK(edges_of(text) == "0>1 12>3");
@@ -136,14 +138,87 @@ TEST_CASE("ids are mapped in order of first appearance", "[io]") {
   CHECK(edges_of("1,2,user,item\n", {0, 1}) == "1>2");
   refused("p,q,r\na,b,1\n", "1: 'p,q,r' may be a header or an edge", mapped);
   refused("a b\n1 2\nc3 4\n", "3: the id 'c3' is no number, so line 1", mapped);
-  refused("p q\na b\nb a\na a\nb b\n", "1: its names occur nowhere else", mapped);
   refused("src,dst\na,b\nsrc,dst\n", "3: the id 'src' looks like the header", mapped);
   refused("u v\nv w\n", "2: the id 'v' looks like the header", mapped);
   refused("NaN,2\n3,4\n", "1: the id 'NaN' looks like a word among numbers", mapped);
   refused("a,b\n#N/A,c\n", "2: the id '#N/A' looks like a spreadsheet's error", mapped);
   refused("1,2\n3,NA\n", "2: the id 'NA' looks like a word among numbers", mapped);
   refused("1,1.23457E+11\n", "1: the id '1.23457E+11' looks like a rounded number", mapped);
+  refused("a,b c\nb\u00A0c,a\n", "2: an id differs from 'b c' only in blanks or invisible", mapped);
+  refused("a\u200B,b\nb,a\n", "1: an id differs from 'a' only", mapped);
+  CHECK(edges_of("a,b\u00A0c\nb\u00A0c,a\n", mapped) == "a>b\u00A0c b\u00A0c>a");
+  CHECK(read("a,a\u00A0\n", {.ids = node_ids::mapped, .verbatim_ids = true}).num_nodes == 2);
+  refused("source\nann\nbob\n", "1: it has one field", mapped);
   refused("a,b;c\n", "1: fields may be set apart by ';' or by ','", mapped);
+}
+
+TEST_CASE("a first line of counts is not taken for an edge", "[io]") {
+  const std::string path = "0 1\n1 2\n2 3\n";
+  const std::string weighted = "1 2 9\n2 3 9\n1 4 9\n";
+  std::string star;
+  for (int i = 1; i <= 12; ++i) star += "0 " + std::to_string(i) + "\n";
+  const std::pair<const char*, std::string> files[] = {{"4 3", path},
+                                                       {"9 3", path},
+                                                       {"3 4", path},
+                                                       {"4 6", path},
+                                                       {"4.0 3.0", path},
+                                                       {"4 3", "1 2\n2 3\n3 4\n"},
+                                                       {"2 1", "0 1\n"},
+                                                       {"12 20", star},
+                                                       {"12 12", star},
+                                                       {"3 2", "0 1\n1 0\n1 2\n2 1\n"},
+                                                       {"4 4 3", weighted},
+                                                       {"2 4 3", weighted},
+                                                       {"3 3", "10 20\n20 70\n70 10\n"},
+                                                       {"4 3 1", weighted},
+                                                       {"5 4", "4 3\n" + path}};
+  for (const auto& [counts, rows] : files) {
+    for (const node_ids kind : {node_ids::as_given, node_ids::mapped, node_ids::bipartite}) {
+      if (kind == node_ids::bipartite && rows != weighted) continue;
+      const std::string text = "# note\n"s + counts + "\n" + rows;
+      const choices plain{.ids = kind, .header = false};
+      refused(text,
+              "2: its numbers match the counts of nodes and edges below it: pass .skip_lines = 2",
+              {.ids = kind});
+      CHECK(edges_of(text, {.ids = kind, .skip_lines = 2}) == edges_of(rows, plain));
+      CHECK(read(text, plain).num_rows == read(rows, plain).num_rows + 1);
+    }
+  }
+  refused("3 2\nann bob\nbob cy\n", "1: its numbers match", mapped);
+  refused("Roads\n4 3\n" + path, "2: its numbers match", {.skip_lines = 1});
+  refused("p 3 2\ne 1 2\ne 2 3\n", "1: its numbers match", {1, 2});
+  refused("p edge 3 2\ne 1 2\ne 2 3\n", "1: 'p edge 3 2' lacks the columns", {1, 2});
+  refused("4\n" + path, "1: '4' lacks the columns");
+  refused("4 4 3\n" + path, "1: '4 4 3' lacks the columns");
+  refused("4 3\n" + weighted, "1: '4 3' lacks the columns");
+  for (const char* text : {"5 0\n", "1 2\n2 3\n", "1 2\n2 1\n", "1 2\n0 1\n", "2 3\n1 2\n1 3\n",
+                           "2 2\n0 1\n1 2\n", "3 2\n1 2\n1 3\n2 3\n3 1\n", "3 3\n0 1\n1 2\n2 3\n",
+                           "2 1 1\n1 0 1\n", "4 3\n0 1\n1 2\n2 7\n0 2\n", "a b\n2 1\n0 1\n",
+                           "# src dst\n2 1\n0 1\n", "% asym\n2 1\n1 2\n"}) {
+    CAPTURE(text);
+    CHECK_NOTHROW(read(text));
+  }
+}
+
+TEST_CASE("an unusual header above names is not taken for an edge", "[io]") {
+  const std::pair<const char*, const char*> files[] = {
+      {"p q\n", "a b\nb a\na a\nb b\n"},     {"wer wen\n", "ann bob\nann cy\n"},
+      {"ort ort\n", "ulm bonn\nulm kiel\n"}, {"Wer,Wen\n", "ann,bob\ncy,dee\n"},
+      {"wer,wen\n", "u1,u2\nu3,u4\n"},       {"parent,child\n", "ann,bob\n"},
+      {"Gene A,Gene B\n", "Abc,Def\n"},      {"name1,name2\n", ""}};
+  for (const auto& [header, rows] : files) {
+    for (const node_ids kind : {node_ids::mapped, node_ids::bipartite}) {
+      const std::string text = std::string(header) + rows;
+      const choices plain{.ids = kind, .header = false};
+      refused(text, "1: its names occur nowhere else", {.ids = kind});
+      CHECK(edges_of(text, {.ids = kind, .header = true}) == edges_of(rows, plain));
+      CHECK(read(text, plain).num_rows == read(rows, plain).num_rows + 1);
+    }
+  }
+  CHECK(edges_of("ann bob\n", mapped) == "ann>bob");
+  CHECK(edges_of("ann bob\ncy dee\neve fay\n", mapped) == "ann>bob cy>dee eve>fay");
+  CHECK(edges_of("parent child\nchild toy\n", mapped) == "parent>child child>toy");
+  CHECK(edges_of("user1 user2\nuser3 user4\n", mapped) == "user1>user2 user3>user4");
 }
 
 TEST_CASE("times are numbers or ISO 8601, and are never rounded", "[io]") {
@@ -181,6 +256,9 @@ TEST_CASE("Matrix Market and KONECT count from 1, and may be symmetric", "[io]")
   CHECK(read(matrix + "real general\n2 3 1\n1 3 1", {.ids = node_ids::bipartite}).num_rows == 1);
   CHECK(edges_of("% asym positive\n% 1 2 2\n1 2 5\n") == "0>1");
   CHECK(read("% sym positive\n1 2 1 9\n", {.time = 3}).times == ids{9, 9});
+  CHECK(edges_of("%%MatrixMarket\u00A0matrix coordinate real general\n2 2 1\n1 2 5\n") == "0>1");
+  CHECK(edges_of("%\u00A0sym\n1 2\n") == "0>1 1>0");
+  refused("\"" + matrix + "pattern general\"\n2 2 1\n1 2\n", "1: something stands before");
   refused("% bip unweighted\n1 1\n", "1: a bipartite file");
   refused("% sym\n1 2\n", "1: this format has comments", {.comments = false});
   refused("% sym unweighted\n0 1\n", "2: the id is 0");
@@ -194,9 +272,8 @@ TEST_CASE("Matrix Market and KONECT count from 1, and may be symmetric", "[io]")
 
 TEST_CASE("what could be misread is refused, with its line and cause", "[io]") {
   refused("0 1\n2\n", "2: it has 1 field, but line 1 has 2");
-  refused("3 3 2\n0 1\n0 2\n", "2: it has 2 fields, but line 1 has 3");
   refused("\"a\" \"b\"\n\"1\" 5 6\n\"2\" 6 7\n", "2: it has 3 fields");
-  refused("1 2\n3,4\n5,6\n", "1: it has one field");
+  refused("1 2\n3,4\n5,6\n", "1: '1 2' lacks the columns of the rows below");
   refused("1,000;2,000\n3;4\n", "1: '1,000' is not a node id");
   refused("order,src,dst\n#1001,5,6\n", "2: it may be a comment or an edge");
   refused("#a #b\n#b #c\n", "1: it may be a comment or an edge");

@@ -13,12 +13,15 @@
 #include <utility>
 #include <vector>
 
+#include "khop/io/counts.hpp"
+#include "khop/io/decimal_mark.hpp"
 #include "khop/io/edge_options.hpp"
 #include "khop/io/file.hpp"
 #include "khop/io/given_ids.hpp"
 #include "khop/io/mapped_ids.hpp"
 #include "khop/io/table_rows.hpp"
 #include "khop/io/times.hpp"
+#include "khop/io/unusual_header.hpp"
 
 namespace khop {
 
@@ -62,10 +65,8 @@ class edge_reader {
     options_.ids == node_ids::as_given ? read_given() : read_mapped();
     mark_.finish();
     edges_.num_rows = edges_.src.size();
-    if (declared().size_line != 0 && edges_.num_rows != declared().entries) {
-      lines_.reject_at(declared().size_line, "it promises ", declared().entries, " entries, but ",
-                       edges_.num_rows, " follow: fetch the whole file, or mend the count");
-    }
+    check_counts();
+    if (options_.ids != node_ids::as_given) check_header();
     edges_.type_names = type_names_.take();
     edges_.skipped = layout_.skipped;
     edges_.symmetric = declared().symmetric;
@@ -86,6 +87,25 @@ class edge_reader {
     }
     if (declared().symmetric && two_sides) {
       lines_.reject_at(declared().line, "a symmetric file has one set of ids: leave .ids out");
+    }
+  }
+
+  void check_counts() const {
+    if (declared().size_line != 0 && edges_.num_rows != declared().entries) {
+      lines_.reject_at(declared().size_line, "it promises ", declared().entries, " entries, but ",
+                       edges_.num_rows, " follow: fetch the whole file, or mend the count");
+    }
+    if (counts_judge(edges_).accepts(layout_.counts)) {
+      lines_.reject_at(layout_.first_line, "its numbers match the counts of nodes and edges below ",
+                       "it: pass .skip_lines = ", layout_.first_line,
+                       " if that is what they are, or .header = false if it is an edge");
+    }
+  }
+
+  void check_header() const {
+    if (options_.header || !layout_.header.empty()) return;
+    if (!layout_.numeric_src && !layout_.numeric_dst && header_judge(edges_).accepts()) {
+      lines_.reject_at(layout_.first_line, "its names occur nowhere else, so it", header_or_edge);
     }
   }
 
@@ -130,8 +150,9 @@ class edge_reader {
     const std::string_view field = rows_.field(columns().weight, "weight");
     double value = 0;
     if (parse_number(mark_.with_point(field), value)) return value;
-    lines_.reject(shown(field), " is not a weight: write a finite number, with no unit and no ",
-                  "thousands mark, or choose another column with .weight");
+    lines_.reject(shown(field),
+                  " is not a weight: write a finite number in ASCII, with no unit and ",
+                  "no thousands mark, or choose another column with .weight");
   }
 
   [[gnu::noinline]] std::int32_t type() {

@@ -51,6 +51,7 @@ class table_head {
 
   detail::banner banner;
   std::vector<head_row> rows;
+  std::string_view last_skipped;
   char separator = ' ';
   row_width width;  ///< of most rows
 
@@ -60,9 +61,10 @@ class table_head {
     std::size_t last = 0;
     const bool whole = lines.peek([&](std::string_view line, std::size_t number) {
       last = number;
-      if (number <= skip_lines || is_empty_row(line)) return true;
-      if (rows.empty() && is_comment(line)) banner.read_comment(lines, line, number);
-      if (!comments_ && banner.format != banner::none)
+      if (is_empty_row(line)) return true;
+      if (number <= skip_lines) return last_skipped = line, true;
+      if (rows.empty()) banner.read_top(lines, line, number);
+      if (!comments_ && banner.present())
         lines.reject_at(number, "this format has comments: leave .comments out");
       if (comments_ && is_comment(line)) {
         comment = line.substr(lesser(line.find_first_not_of(" \t#%"), line.size()));

@@ -9,11 +9,15 @@
 #include <vector>
 
 #include "khop/io/columns.hpp"
+#include "khop/io/counts.hpp"
 #include "khop/io/edge_options.hpp"
 #include "khop/io/head.hpp"
 #include "khop/io/places.hpp"
 
 namespace khop::detail {
+
+inline constexpr const char* header_or_edge =
+    " may be a header or an edge: say which with .header = true or false";
 
 struct table_layout {
   detail::banner banner;
@@ -22,8 +26,9 @@ struct table_layout {
   std::size_t top_lines = 0;         ///< those that were skipped on request, or as not being edges
   std::vector<std::string> skipped;  ///< the titles and the header
   text_row header;
-  std::size_t header_line = 0;
-  bool header_guessed = false;  ///< from the numbers below it, not from its names
+  std::size_t first_line = 0;       ///< of the header, or else of the first edge
+  bool header_guessed = false;      ///< from the numbers below it, not from its names
+  std::vector<std::size_t> counts;  ///< the first row's numbers, if it may be no edge
   column_places columns;
   bool numeric_start = false;  ///< this and the next two are judged by the first rows
   bool numeric_src = false;
@@ -55,11 +60,12 @@ class layout_finder {
       found_.top_lines = rows_[i].number;
     }
     found_.width = rows_[top].width;
-    found_.header_line = rows_[top].number;
+    found_.first_line = rows_[top].number;
     if (has_header) {
       take_header(rows_[top].fields);
     } else if (!options_.header) {
       take_comment_as_header(rows_[top]);
+      note_counts(rows_[top]);
     }
     found_.columns = column_finder(lines_, options_, found_.header, rows_[top]).find();
     found_.numeric_start = is_numeric(0, first_edge);
@@ -105,7 +111,7 @@ class layout_finder {
 
   bool is_title(std::size_t i) const {
     const head_row& row = rows_[i];
-    if (head_.banner.format != banner::none || has_an_id(row)) return false;
+    if (head_.banner.present() || head_.width.most < 2 || has_an_id(row)) return false;
     const bool fits = row.width.matches(head_.width) && row.width.least >= 2;
     if (fits && row.named) return false;
     for (std::size_t j = i + 1; j < rows_.size() && !has_numeric_ids(rows_[j]); ++j) {
@@ -121,12 +127,11 @@ class layout_finder {
 
   /// A number for a source, or two at the start under another separator.
   bool has_an_id(const head_row& row) const {
-    constexpr std::string_view marks = " \t,;|\"";
-    const std::size_t first = row.text.find_first_not_of(marks);
-    const std::size_t second =
-        row.text.find_first_not_of(marks, row.text.find_first_of(marks, first));
+    std::string_view rest = row.text;
+    const std::string_view first = take_word(rest);
+    const std::string_view second = take_word(rest);
     return is_number(row.at(src_)) ||
-           (second != npos && is_digit(row.text[first]) && is_digit(row.text[second]));
+           (!second.empty() && is_digit(first[0]) && is_digit(second[0]));
   }
 
   /// Whether a title is told from the names below it by an empty line, or by being the only phrase.
@@ -145,7 +150,7 @@ class layout_finder {
     const head_row& row = rows_[i];
     if (row.named) return true;
     if (i + 1 < rows_.size() && rows_[i + 1].named) reject_unclear(rows_[i + 1]);
-    if (i + 1 == rows_.size() || head_.banner.format != banner::none || has_an_id(row) ||
+    if (i + 1 == rows_.size() || head_.banner.present() || has_an_id(row) ||
         !columns_where(row.fields, is_number).empty() || row.at(src_) == row.at(dst_)) {
       return false;
     }
@@ -163,8 +168,7 @@ class layout_finder {
   }
 
   [[noreturn]] void reject_unclear(const head_row& row) const {
-    lines_.reject_at(row.number, shown(row.text), " may be a header or an edge: say which with ",
-                     ".header = true or false, and put a # before any title");
+    lines_.reject_at(row.number, shown(row.text), header_or_edge, ", and put a # before any title");
   }
 
   void take_header(const text_row& names) {
@@ -186,6 +190,16 @@ class layout_finder {
         return;
       }
     }
+  }
+
+  void note_counts(const head_row& first) {
+    if (head_.banner.present() || !found_.header.empty()) return;
+    if (!counts_in(head_.last_skipped).empty()) return;
+    found_.counts = counts_in(first.text);
+    if (found_.counts.empty() || head_.width.most < 2 || first.width.matches(head_.width)) return;
+    lines_.reject_at(
+        first.number, shown(first.text), " lacks the columns of the rows below: if it ",
+        "counts the nodes or edges, pass .skip_lines = ", first.number, ", or else mend it");
   }
 
   const line_reader& lines_;

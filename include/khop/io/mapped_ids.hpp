@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "khop/io/layout.hpp"
@@ -35,19 +36,28 @@ class mapped_ids {
 
   void finish() {
     flush();
-    const bool all_names = !layout_.numeric_src && !layout_.numeric_dst;
-    if (all_names && layout_.header.empty() && !options_.header && first_edge_is_odd()) {
-      lines_.reject_at(layout_.header_line, "its names occur nowhere else, so it may be a header: ",
-                       "say so with .header = true or false");
+    for (const disguised& each : disguised_) {
+      if (!names(each.side).contains(each.seen)) continue;
+      lines_.reject_at(each.line, "an id differs from ", shown(each.seen), " only in blanks or ",
+                       "invisible characters", mend_or_keep);
     }
   }
 
  private:
   static constexpr std::size_t batch_size = 64;
+  static constexpr const char* mend_or_keep =
+      ": mend the line, or pass .verbatim_ids = true if it names a node";
 
   struct queued {
     std::uint64_t key;
     std::size_t end;  // in text_
+    std::size_t line;
+  };
+
+  /// An id with a character that cannot be seen, such as a no-break space.
+  struct disguised {
+    std::string seen;
+    std::size_t side;
     std::size_t line;
   };
 
@@ -78,20 +88,23 @@ class mapped_ids {
     text_.clear();
   }
 
-  void check_new(std::string_view name, std::size_t side, std::size_t line) const {
+  void check_new(std::string_view name, std::size_t side, std::size_t line) {
     if (num_nodes() > largest<Node>) {
       lines_.reject_at(line, "there are too many nodes: use read_edge_list<std::int64_t>");
     }
     if (all_digits(name)) return;
     const bool among_numbers = side == 0 ? layout_.numeric_src : layout_.numeric_dst;
     if (among_numbers && layout_.header_guessed && !is_number(name)) {
-      lines_.reject_at(line, "the id ", shown(name), " is no number, so line ", layout_.header_line,
-                       " may be a header or an edge: say which with .header = true or false");
+      lines_.reject_at(line, "the id ", shown(name), " is no number, so line ", layout_.first_line,
+                       header_or_edge);
     }
     if (options_.verbatim_ids) return;
     if (const char* const doubt = doubt_about(name, among_numbers)) {
-      lines_.reject_at(line, "the id ", shown(name), " looks like ", doubt,
-                       ": mend the line, or pass .verbatim_ids = true if it names a node");
+      lines_.reject_at(line, "the id ", shown(name), " looks like ", doubt, mend_or_keep);
+    }
+    if (std::any_of(name.begin(), name.end(), [](char c) { return (c & 0x80) != 0; })) {
+      std::string seen = as_seen(name);
+      if (seen != name) disguised_.push_back({std::move(seen), side, line});
     }
   }
 
@@ -108,26 +121,6 @@ class mapped_ids {
     return among_numbers && is_word ? "a word among numbers" : nullptr;
   }
 
-  /// Whether the first edge touches no other, in a graph where hardly any edge is like that.
-  bool first_edge_is_odd() const {
-    const std::size_t count = src_.size();
-    if (count < 10 && count <= num_nodes()) return false;
-    const std::size_t offset = two_sides() ? names_[0].size() : 0;
-    std::vector<unsigned char> degree(num_nodes());  // up to 2
-    for (std::size_t i = 0; i < count; ++i) {
-      for (const std::size_t node : {as_size(src_[i]), offset + as_size(dst_[i])}) {
-        degree[node] = degree[node] == 0 ? 1 : 2;
-      }
-    }
-    const auto is_lone = [&](std::size_t i) {
-      return degree[as_size(src_[i])] == 1 && degree[offset + as_size(dst_[i])] == 1;
-    };
-    if (!is_lone(0)) return false;
-    std::size_t others = 0;
-    for (std::size_t i = 1; i < count; ++i) others += is_lone(i) ? 1U : 0U;
-    return 20 * others < count;
-  }
-
   const line_reader& lines_;
   const table_layout& layout_;
   const edge_list_options& options_;
@@ -136,6 +129,7 @@ class mapped_ids {
   name_table names_[2];
   std::vector<queued> queue_;
   std::string text_;
+  std::vector<disguised> disguised_;
 };
 
 }  // namespace khop::detail
