@@ -110,7 +110,8 @@ struct reduce_lanes {
         ((load<Lanes>(now + at[K], term), total[K] += term), ...);
       }
     }
-    ((total[K] *= task.scale, std::memcpy(task.out + at[K], &total[K], sizeof term)), ...);
+    if (task.scale != 1) ((total[K] *= task.scale), ...);
+ (std::memcpy(task.out + at[K], &total[K], sizeof term), ...);
   }
 
   /// Adds row after row to the output. Its last values, which may overlap those before, are kept
@@ -123,7 +124,7 @@ struct reduce_lanes {
     for (std::size_t i = task.first; i < task.last; ++i) {
       const T* const now = task.row(i);
       const T* const later = task.later(i);
-      const sum scale = i + 1 == task.last ? task.scale : 1;
+      const bool scales = i + 1 == task.last && task.scale != 1;
       for (std::size_t at = 0; at < end; at += count) {
         prefetch(later + at);
         load<Lanes>(now + at, term);
@@ -133,14 +134,14 @@ struct reduce_lanes {
           std::memcpy(&total, task.out + at, sizeof total);
           term += total;
         }
-        term *= scale;
+        if (scales) term *= task.scale;
         std::memcpy(task.out + at, &term, sizeof term);
       }
       prefetch(later + end);
       prefetch(later + end + count - 1);
       load<Lanes>(now + end, term);
-      tail = (i == task.first ? term : tail + term) * scale;
-    }
+      tail = i == task.first ? term : tail + term;
+ if (scales) tail *= task.scale; }
     std::memcpy(task.out + end, &tail, sizeof tail);
   }
 };
