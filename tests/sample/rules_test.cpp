@@ -240,3 +240,25 @@ TEST_CASE("LABOR takes the least numbers of a hop, which are uniform", "[sample]
                                              {7, true})) == expected));
   }
 }
+
+TEMPLATE_TEST_CASE("a mask gives the same picks by position as by stored ids", "[sample]",
+                   ALL_BACKENDS) {
+  TestType ctx;
+  khop::cpu host;
+  const auto whole = test::graph_for(host, test::random_edges(60, 6000, 1));
+  const ids positions = test::iota(6000);
+  const auto by_position = test::placed(ctx, khop::borrow_csc(host, whole.colptr(), whole.row()));
+  const auto by_id =
+      test::placed(ctx, khop::borrow_csc(host, whole.colptr(), whole.row(), positions));
+  ids bytes = test::random_seeds(400, 6000, 2);
+  for (std::int64_t& byte : bytes) byte = byte > 255 ? 0 : byte;
+  const auto mask = khop::cast<std::uint8_t>(ctx, bytes);
+  for (const int k : {5, 40, -1}) {
+    const auto sample = [&](const auto& graph) {
+      return test::contents(test::on_host(
+          ctx,
+          khop::sample_neighbors(ctx, graph, test::iota(60), khop::masked(mask, k), {1, true})));
+    };
+    CHECK((sample(by_position) == sample(by_id)));
+  }
+}

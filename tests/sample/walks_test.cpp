@@ -134,3 +134,27 @@ TEMPLATE_TEST_CASE("metapath walks give PinSAGE its neighbors", "[sample]", ALL_
   CHECK(values(top.visits) == ids{visits[at(best)], visits[at(1 - best)]});
   check_error([&] { khop::metapath_walks(ctx, graph, {"on"}, {0}, 2); }, "'on' leads to 'board'");
 }
+
+TEMPLATE_TEST_CASE("the most visited nodes are those of a plain count", "[sample]", ALL_BACKENDS) {
+  TestType ctx;
+  const auto graph = test::graph_for(ctx, test::random_edges(200, 1500, 1));
+  const auto walks = khop::random_walks(ctx, graph, test::iota(50), 6, {.walks_per_start = 20});
+  const auto seen = khop::to_host(ctx, walks);
+  for (const int k : {0, 3, 30, -1}) {
+    std::vector<ids> expected(3);
+    for (std::size_t start = 0; start < 50; ++start) {
+      std::vector<std::pair<std::int64_t, std::int64_t>> ranked;
+      for (const std::int64_t node : test::iota(200)) ranked.emplace_back(0, node);
+      for (std::size_t i = start * 140; i < (start + 1) * 140; ++i) {
+        if (i % 7 != 0 && seen.nodes[i] >= 0) --ranked[at(seen.nodes[i])].first;
+      }
+      std::sort(ranked.begin(), ranked.end());
+      std::int64_t& count = expected[1].emplace_back(0);
+      for (; count != k && ranked[at(count)].first < 0; ++count) {
+        expected[0].push_back(ranked[at(count)].second);
+        expected[2].push_back(-ranked[at(count)].first);
+      }
+    }
+    CHECK((test::contents(on_host(ctx, khop::most_visited(ctx, walks, k, {20}))) == expected));
+  }
+}

@@ -111,7 +111,7 @@ struct reduce_lanes {
       }
     }
     if (task.scale != 1) ((total[K] *= task.scale), ...);
- (std::memcpy(task.out + at[K], &total[K], sizeof term), ...);
+    (std::memcpy(task.out + at[K], &total[K], sizeof term), ...);
   }
 
   /// Adds row after row to the output. Its last values, which may overlap those before, are kept
@@ -141,7 +141,8 @@ struct reduce_lanes {
       prefetch(later + end + count - 1);
       load<Lanes>(now + end, term);
       tail = i == task.first ? term : tail + term;
- if (scales) tail *= task.scale; }
+      if (scales) tail *= task.scale;
+    }
     std::memcpy(task.out + end, &tail, sizeof tail);
   }
 };
