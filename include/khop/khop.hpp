@@ -2,6 +2,10 @@
 // too.
 #pragma once
 
+#if __cplusplus <= 201703L
+#error "khop needs C++20: compile with -std=c++20"
+#else
+
 #include "khop/core/array_ops.hpp"
 #include "khop/core/id_map.hpp"
 #include "khop/feature/cache.hpp"
@@ -43,8 +47,11 @@
 #include "khop/temporal/events.hpp"
 #include "khop/temporal/files.hpp"
 #include "khop/temporal/row_ops.hpp"
+#include "khop/usage.hpp"
 
 #ifdef __CUDACC__
 #include "khop/gpu/cuda.cuh"
 #include "khop/gpu/devices.cuh"
+#endif
+
 #endif

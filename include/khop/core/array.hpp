@@ -37,6 +37,7 @@ class array {
   array(detail::buffer storage, T* first, khop::shape dims)
       : storage_(std::move(storage)), elements_(first, dims.elements()), shape_(std::move(dims)) {}
 
+  array(const array&) = delete;  // use std::move or a reference, or copy with khop::to_host
   array(array&& other) noexcept { *this = std::move(other); }
   array& operator=(array&& other) noexcept {
     storage_ = std::move(other.storage_);

@@ -85,6 +85,18 @@ struct bounded_size {
   KHOP_HOST_DEVICE std::size_t get() const { return exact != nullptr ? *exact : bound; }
 };
 
+/// An edge_run with no holes, in half the bytes, for arrays of them.
+struct column_run {
+  std::size_t first;
+  std::size_t size;
+};
+
+struct run_size {
+  const column_run* runs;
+
+  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const { return runs[i].size; }
+};
+
 /// The queries of one hop: `size` nodes, from `nodes[first]` on.
 template <class Node>
 struct frontier {

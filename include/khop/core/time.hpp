@@ -57,11 +57,6 @@ struct column_span {
   Offset degree;
 };
 
-struct column_run {
-  std::size_t first;
-  std::size_t size;
-};
-
 /// A row's draws depend on this alone, and so not on its batch.
 template <class Time>
 KHOP_HOST_DEVICE std::uint64_t stream_of(std::size_t node, Time time) {

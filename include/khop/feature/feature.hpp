@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "khop/core/misuse.hpp"
 #include "khop/feature/grow.hpp"
 #include "khop/feature/table.hpp"
 #include "khop/feature/update.hpp"
@@ -162,6 +163,8 @@ class feature : public any_feature {
     detail::read_rows(ctx, table(), ids, detail::bytes_of(out));
   }
 
+  void read(KHOP_MISUSE) const = delete;  // takes (non-const ctx, array of integer ids[, out])
+
   /// The rows of `ids` of a half or bfloat16 table, converted as they are read.
   template <context Ctx, integer_range Ids = id_list>
   requires std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, float>
@@ -194,6 +197,8 @@ class feature : public any_feature {
   void update(Ctx& ctx, const Values& values) {
     update(ctx, feature(values));
   }
+
+  void update(KHOP_MISUSE) const = delete;  // takes (non-const ctx, array of T[, integer ids])
 
   /// Adds rows at the end, in amortised constant time each. A borrowed buffer or a read-only file
   /// is first copied, and let go.

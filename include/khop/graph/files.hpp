@@ -20,18 +20,22 @@ void write_npy(const std::filesystem::path& path, const R& values) {
   write_npy(path, detail::data_of(values), dtype_of<element_of<R>>, std::size(values));
 }
 
+inline edge_id_kind saved_id_kind(const std::filesystem::path& folder, std::size_t num_edges) {
+  if (!exists(folder / "edge_ids.npy")) return edge_id_kind::position;
+  const bool empty = read_npy_header(folder / "edge_ids.npy").shape.elements() == 0;
+  return empty && num_edges > 0 ? edge_id_kind::dropped : edge_id_kind::stored;
+}
+
 template <class Node, class Offset, class Ctx, class Open>
 csc<Node, Offset> open_csc(Ctx& ctx, const std::filesystem::path& folder, const Open& open) {
   auto colptr = open(Offset{}, folder / "colptr.npy");
   auto row = open(Node{}, folder / "row.npy");
-  if (!exists(folder / "edge_ids.npy")) return adopt_csc(ctx, std::move(colptr), std::move(row));
-  auto ids = open(Offset{}, folder / "edge_ids.npy");
-  if (!ids.empty() || row.empty()) {
-    return adopt_csc(ctx, std::move(colptr), std::move(row), std::move(ids));
-  }
+  const edge_id_kind kind = saved_id_kind(folder, row.size());
+  if (kind == edge_id_kind::stored)
+    return adopt_csc(ctx, std::move(colptr), std::move(row),
+                     open(Offset{}, folder / "edge_ids.npy"));
   borrow_csc(ctx, colptr, row);
-  return csc<Node, Offset>(
-      {hold(std::move(colptr)), hold(std::move(row)), {}, edge_id_kind::dropped});
+  return csc<Node, Offset>({hold(std::move(colptr)), hold(std::move(row)), {}, kind});
 }
 
 }  // namespace detail

@@ -30,15 +30,17 @@ std::size_t num_positions(const Graph& graph) {
 template <class View>
 struct degree_of {
   View graph;
+  std::size_t first;
 
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t node) const { return graph[node].degree; }
+  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const { return graph[first + i].degree; }
 };
 
-/// A colptr for for_each_edge, with none of the gaps that the graph may have.
+/// A colptr for for_each_edge over the columns from `first` on, with none of the gaps that the
+/// graph may have.
 template <class Job, class View>
-auto column_starts(Job& job, const View& graph, std::size_t nodes) {
+auto column_starts(Job& job, const View& graph, std::size_t nodes, std::size_t first = 0) {
   auto starts = job.template allocate_once<std::size_t>(nodes + 1);
-  job.scan(nodes, degree_of<View>{graph}, starts.data());
+  job.scan(nodes, degree_of<View>{graph, first}, starts.data());
   return starts;
 }
 

@@ -15,6 +15,9 @@ namespace khop {
 /// contexts of its own, made like the given ones.
 template <context Sampling, context Delivery, class Sampler>
 class loader {
+  static_assert(
+      std::is_invocable_v<const Sampler&, Sampling&, view<const std::int64_t>&, std::uint64_t&>,
+      "a loader takes a sampler, such as khop::block_sampler(graph, {15, 10})");
   using source = detail::batch_source<Sampling, Delivery, Sampler>;
 
  public:

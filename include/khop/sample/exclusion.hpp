@@ -66,12 +66,6 @@ struct find_excluded {
   }
 };
 
-struct run_size {
-  const column_run* runs;
-
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const { return runs[i].size; }
-};
-
 /// A parallel edge that stays gets the position `past`.
 template <class Node, class Offset>
 struct write_hole : find_excluded<Node, Offset> {

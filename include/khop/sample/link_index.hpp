@@ -27,17 +27,9 @@ inline link_space space_of(const graph_schema& schema, const graph_schema::edge_
 }
 
 template <class View>
-struct space_degree {
+struct list_link {
   View graph;
   link_space space;
-
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t near) const {
-    return graph[space.first_column + near].degree;
-  }
-};
-
-template <class View>
-struct list_link : space_degree<View> {
   const std::size_t* starts;
   typename View::node_type* far;
   typename View::node_type* near;
@@ -45,11 +37,10 @@ struct list_link : space_degree<View> {
 
   KHOP_HOST_DEVICE void operator()(std::size_t node, std::size_t i) const {
     using id = typename View::node_type;
-    const std::size_t position =
-        this->graph[this->space.first_column + node].first + (i - starts[node]);
-    far[i] = static_cast<id>(as_size(this->graph.row[position]) - this->space.first_far);
+    const std::size_t position = graph[space.first_column + node].first + (i - starts[node]);
+    far[i] = static_cast<id>(as_size(graph.row[position]) - space.first_far);
     near[i] = static_cast<id>(node);
-    if constexpr (timed<View>) times[i] = this->graph.times[position];
+    if constexpr (timed<View>) times[i] = graph.times[position];
   }
 };
 
@@ -59,17 +50,15 @@ auto negatives_for(Ctx& ctx, const Flat& graph, link_space space, direction samp
   using node = typename Flat::node_type;
   using time = typename Flat::time_type;
   typename Ctx::job job(ctx);
-  using view_type = decltype(graph.view_for(job));
-  const space_degree<view_type> degree{graph.view_for(job), space};
-  auto starts = job.template allocate_once<std::size_t>(space.columns + 1);
-  job.scan(space.columns, degree, starts.data());
+  auto columns = graph.view_for(job);
+  const auto starts = column_starts(job, columns, space.columns, space.first_column);
   const std::size_t count = exact_size(job, starts.data() + space.columns);
   auto src = job.template allocate_once<node>(count);
   auto dst = job.template allocate_once<node>(count);
   auto times = job.template allocate_once<time>(timed<Flat> ? count : 0);
-  job.for_each_edge(
-      starts.data(), space.columns, count,
-      list_link<view_type>{degree, starts.data(), src.data(), dst.data(), times.data()});
+  job.for_each_edge(starts.data(), space.columns, count,
+                    list_link<decltype(columns)>{columns, space, starts.data(), src.data(),
+                                                 dst.data(), times.data()});
   job.wait();
   if (sampled == direction::outgoing) std::swap(src, dst);
   if constexpr (timed<Flat>) {

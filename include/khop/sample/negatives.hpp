@@ -1,6 +1,4 @@
-// Negatives for link prediction. Each source has an ascending list of the destinations that it must
-// not get. A draw takes one number below the mass that is left, and one search of that list finds
-// how much mass to step over: nothing is rejected, so a hub costs no more than a logarithm.
+// Negatives for link prediction: the options, and the tables that a sampler builds from them.
 #pragma once
 
 #include <cstddef>
@@ -11,6 +9,7 @@
 
 #include "khop/graph/edge_lookup.hpp"
 #include "khop/graph/temporal_build.hpp"
+#include "khop/sample/negative_draws.hpp"
 
 namespace khop {
 
@@ -40,123 +39,6 @@ struct pair_space {
   std::size_t num_src;
   std::optional<std::size_t> num_dst = std::nullopt;
 };
-
-namespace detail {
-
-template <class Node, class Time>
-struct negative_view {
-  csc_view<Node, std::int64_t> banned;  ///< by source; with times, ids index `since`
-  const std::size_t* masses;            ///< before each destination, and all; null if each has 1
-  const std::size_t* covered;           ///< by the entries of `banned` before each; null likewise
-  const Time* since;
-  std::size_t num_dst;
-
-  KHOP_HOST_DEVICE std::size_t mass_before(std::size_t node) const {
-    return masses != nullptr ? masses[node] : node;
-  }
-  KHOP_HOST_DEVICE std::size_t covered_by(std::size_t first, std::size_t count) const {
-    return covered != nullptr ? covered[first + count] - covered[first] : count;
-  }
-
-  /// Other than `own`, if that is a destination; `unbounded` if there is none.
-  KHOP_HOST_DEVICE std::size_t draw(std::size_t source, std::size_t own, generator& random,
-                                    untimed /*now*/) const {
-    const edge_run list = banned[source];
-    const column_run listed = own < num_dst ? find_pair(banned, source, own) : column_run{0, 1};
-    const std::size_t own_mass = listed.size == 0 ? mass_before(own + 1) - mass_before(own) : 0;
-    const std::size_t left = mass_before(num_dst) - covered_by(list.first, list.degree) - own_mass;
-    if (left == 0) return unbounded;
-    std::size_t drawn = random.below(left);
-    if (own_mass > 0 &&
-        drawn >= mass_before(own) - covered_by(list.first, listed.first - list.first))
-      drawn += own_mass;
-    const std::size_t passed = count_while(list.degree, [&](std::size_t i) {
-      return mass_before(as_size(banned.row[list.first + i])) - covered_by(list.first, i) <= drawn;
-    });
-    const std::size_t mass = drawn + covered_by(list.first, passed);
-    return masses != nullptr ? count_below(masses + 1, num_dst, mass + 1) : mass;
-  }
-
-  /// A pair is banned from its first event on. That is no run of the list, so this rejects, and
-  /// reads the whole list only once that has cost as much.
-  template <time_type Now>
-  KHOP_HOST_DEVICE std::size_t draw(std::size_t source, std::size_t own, generator& random,
-                                    Now now) const {
-    const edge_run list = banned[source];
-    const auto holds = [&](std::size_t at) -> std::size_t {
-      return since[banned.edge_ids[at]] <= now;
-    };
-    const auto is_free = [&](std::size_t node) {
-      const column_run found = find_pair(banned, source, node);
-      return found.size == 0 || holds(found.first) == 0;
-    };
-    for (std::size_t tries = num_dst > 0 ? 8 + list.degree / 16 : 0; tries > 0; --tries) {
-      if (const std::size_t node = random.below(num_dst); node != own && is_free(node)) return node;
-    }
-    const bool skips_own = own < num_dst && is_free(own);
-    std::size_t left = num_dst - (skips_own ? 1 : 0);
-    for (std::size_t at = list.first; at < list.end(); ++at) left -= holds(at);
-    if (left == 0) return unbounded;
-    const auto free_node = [&](std::size_t node) {
-      for (std::size_t at = list.first; at < list.end() && as_size(banned.row[at]) <= node; ++at)
-        node += holds(at);
-      return node;
-    };
-    const std::size_t rank = random.below(left);
-    return free_node(skips_own && free_node(rank) >= own ? rank + 1 : rank);
-  }
-};
-
-/// A call draws for `lockstep` sources, whose lists it first asks for.
-template <class Node, class Time, class Id>
-struct draw_negatives {
-  negative_view<Node, Time> table;
-  view<const Id> sources;
-  const std::int64_t* own;
-  const Time* times;
-  std::size_t each;
-  std::size_t lockstep;
-  std::uint64_t key;
-  Node* out;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t tile) const {
-    const std::size_t first = tile * lockstep;
-    const std::size_t end = lesser(first + lockstep, sources.size());
-    for (std::size_t i = first; i < end; ++i) prefetch(table.banned.colptr + sources[i]);
-    for (std::size_t i = first; i < end && lockstep > 1; ++i)
-      prefetch_search(table.banned, as_size(sources[i]));
-    for (std::size_t i = first; i < end; ++i) {
-      generator random(key, i);
-      for (std::size_t j = 0; j < each; ++j)
-        out[i * each + j] = static_cast<Node>(
-            table.draw(as_size(sources[i]), own != nullptr ? as_size(own[i]) : unbounded, random,
-                       times != nullptr ? times[i] : Time{}));
-    }
-  }
-};
-
-template <class Node, class Id>
-struct has_negative {
-  const Id* values;
-  const Node* drawn;
-  std::size_t each;
-
-  KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
-    return drawn[i * each] != static_cast<Node>(-1);
-  }
-};
-
-template <class Node>
-struct mass_of_entry {
-  const Node* nodes;
-  const std::size_t* masses;
-
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
-    return masses[nodes[i] + 1] - masses[nodes[i]];
-  }
-};
-
-}  // namespace detail
 
 /// Built once from the edges, in the context's memory. With times, a pair counts as an edge only
 /// from its first event on.

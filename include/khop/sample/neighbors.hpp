@@ -33,7 +33,7 @@ struct column_length {
 }  // namespace detail
 
 /// The neighbors that a rule gives for each seed.
-template <context Ctx, class Graph, integer_range Seeds = id_list,
+template <context Ctx, untimed_graph Graph, integer_range Seeds = id_list,
           rule<typename Graph::node_type> Rule>
 auto sample_neighbors(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Rule& rule,
                       const sample_options& options = {}) {
@@ -56,7 +56,7 @@ auto sample_neighbors(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Ru
 }
 
 /// Up to `fanout` neighbors of each seed, uniformly. A column with no more is given as stored.
-template <context Ctx, class Graph, integer_range Seeds = id_list, integer Fanout = int>
+template <context Ctx, untimed_graph Graph, integer_range Seeds = id_list, integer Fanout = int>
 auto sample_neighbors(Ctx& ctx, const Graph& graph, const Seeds& seeds,
                       Fanout fanout = all_neighbors, sample_options options = {}) {
   const uniform rule(fanout, std::exchange(options.replace, false));

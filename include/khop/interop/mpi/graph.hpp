@@ -117,11 +117,7 @@ class partitioned_graph {
     cpu_job job(ctx);
     auto row = own_part("row.npy", Node{});
     require_below(job, row.data(), row.size(), book.size(), "this rank's part of row");
-    const auto kind =
-        !exists(folder / "edge_ids.npy") ? edge_id_kind::position
-        : read_npy_header(folder / "edge_ids.npy").shape.elements() == 0 && num_edges > 0
-            ? edge_id_kind::dropped
-            : edge_id_kind::stored;
+    const edge_id_kind kind = saved_id_kind(folder, num_edges);
     array<Offset> stored =
         kind == edge_id_kind::stored ? own_part("edge_ids.npy", Offset{}) : array<Offset>();
     const auto finish = [&](const local_type& edges) {

@@ -1,0 +1,234 @@
+// All edges among some nodes. Columns are cut into pieces of 64 edges, so that a hub is shared out.
+// One pass finds which edges of each piece stay, by a bit for each node, and a second writes them.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "khop/sample/trees.hpp"
+
+namespace khop::detail {
+
+inline constexpr std::size_t piece_edges = 64;
+/// So many of a piece's sources are set aside, so that the second pass seldom reads the graph.
+inline constexpr std::size_t noted_sources = 4;
+
+/// Pairs of a group and a node, as tree_keys.
+template <class Node>
+struct node_set {
+  const Node* nodes;
+  const Node* groups;  ///< null if there is only one
+  tree_keys packing;
+  id_map_view map;
+  std::uint32_t* absent;  ///< a bit for each value of a node's low bits: set if none has them
+  std::size_t low_bits;
+  bool bits_suffice;
+
+  KHOP_HOST_DEVICE std::size_t key(std::size_t owner, Node node) const {
+    return as_size(packing.key(groups != nullptr ? as_size(groups[owner]) : 0, as_size(node)));
+  }
+  KHOP_HOST_DEVICE std::size_t may_hold(Node node) const {
+    const std::size_t bit = as_size(node) & low_bits;
+    return ~absent[bit / 32] >> bit % 32 & 1U;
+  }
+};
+
+template <class Node>
+struct note_member {
+  node_set<Node> set;
+  std::int64_t* keys;
+
+  template <class Access>
+  KHOP_HOST_DEVICE void operator()(std::size_t i, Access access) const {
+    const std::size_t bit = as_size(set.nodes[i]) & set.low_bits;
+    keys[i] = static_cast<std::int64_t>(set.key(i, set.nodes[i]));
+    access.keep_bits(set.absent + bit / 32, ~(1U << bit % 32));
+  }
+};
+
+struct edge_piece {
+  std::size_t first;
+  std::uint32_t size;
+  std::uint32_t owner;
+};
+
+template <class View>
+struct find_edges {
+  view<const typename View::node_type> nodes;
+  View graph;
+  column_run* runs;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+    prefetch(graph.colptr + nodes[lesser(i + 32, nodes.size() - 1)]);
+    const edge_run edges = graph[as_size(nodes[i])];
+    runs[i] = {edges.first, edges.degree};
+  }
+};
+
+struct count_pieces {
+  const column_run* runs;
+
+  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
+    return divide_up(runs[i].size, piece_edges);
+  }
+};
+
+struct cut_piece {
+  const column_run* runs;
+  const std::size_t* starts;
+  edge_piece* pieces;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t owner, std::size_t i) const {
+    const std::size_t skipped = (i - starts[owner]) * piece_edges;
+    pieces[i] = {runs[owner].first + skipped,
+                 static_cast<std::uint32_t>(lesser(runs[owner].size - skipped, piece_edges)),
+                 static_cast<std::uint32_t>(owner)};
+  }
+};
+
+template <class View>
+struct induction {
+  View graph;
+  node_set<typename View::node_type> set;
+  view<const edge_piece> pieces;
+  std::uint64_t* kept;  ///< a bit for each edge of each piece
+  typename View::node_type* noted;
+  std::size_t linked_pairs;  ///< edges between two different ones of the first so many nodes go
+
+  KHOP_HOST_DEVICE void look_ahead(std::size_t i) const {
+    for (std::size_t at = 0; at <= piece_edges; at += cache_line / sizeof(*graph.row))
+      prefetch(graph.row + pieces[i].first + lesser(at, pieces[i].size - 1));
+  }
+};
+
+template <class View>
+struct sift_piece : induction<View> {
+  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+    this->look_ahead(lesser(i + 12, this->pieces.size() - 1));
+    const auto members = this->set;
+    const edge_piece piece = this->pieces[i];
+    const auto* const row = this->graph.row + piece.first;
+    std::uint64_t bits = 0;
+    for (std::size_t j = piece.size; j-- > 0;) bits = 2 * bits + members.may_hold(row[j]);
+    for (std::uint64_t left = members.bits_suffice ? 0 : bits; left != 0; left &= left - 1) {
+      const std::size_t j = lowest_bit(left);
+      const std::size_t found = members.map.find(members.key(piece.owner, row[j]));
+      const bool links_pair = piece.owner < this->linked_pairs && found < this->linked_pairs &&
+                              row[j] != members.nodes[piece.owner];
+      if (found == vacant_slot || links_pair) bits ^= std::uint64_t{1} << j;
+    }
+    this->kept[i] = bits;
+    for (std::size_t j = 0; j < noted_sources; ++j, bits &= bits - 1) {
+      this->noted[i * noted_sources + j] =
+          row[lowest_bit(bits | std::uint64_t{1} << (piece.size - 1))];
+    }
+  }
+};
+
+struct count_kept {
+  const std::uint64_t* kept;
+
+  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const { return count_bits(kept[i]); }
+};
+
+/// Leaves the sources in global ids.
+template <class View>
+struct write_piece_edges : induction<View> {
+  const std::size_t* starts;
+  typename View::node_type* src;
+  typename View::node_type* dst;
+  typename View::offset_type* edge_ids;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+    const std::size_t later = lesser(i + 12, this->pieces.size() - 1);
+    if (starts[later + 1] - starts[later] > noted_sources) this->look_ahead(later);
+    const edge_piece piece = this->pieces[i];
+    std::size_t at = starts[i];
+    for (std::uint64_t left = this->kept[i]; left != 0; left &= left - 1, ++at) {
+      const std::size_t position = piece.first + lowest_bit(left);
+      src[at] = at - starts[i] < noted_sources ? this->noted[i * noted_sources + (at - starts[i])]
+                                               : this->graph.row[position];
+      dst[at] = static_cast<typename View::node_type>(piece.owner);
+      if (edge_ids != nullptr) edge_ids[at] = this->graph.edge_id(position);
+    }
+  }
+};
+
+template <class Node>
+struct source_keys {
+  node_set<Node> set;
+  const Node* src;
+  const Node* dst;
+
+  KHOP_HOST_DEVICE std::size_t at(std::size_t edge) const {
+    return set.key(as_size(dst[edge]), src[edge]);
+  }
+};
+
+/// Gives a batch, whose nodes and seed_of are set and checked, its edges. It waits.
+template <class Job, class Graph, class Batch>
+void induce(Job& job, const Graph& graph, Batch& batch, bool edge_ids,
+            std::size_t linked_pairs = 0) {
+  using node = typename Graph::node_type;
+  if (edge_ids) require_edge_ids(graph);
+  const auto columns = graph.view_for(job);
+  using view_type = std::remove_const_t<decltype(columns)>;
+  static_assert(!pruned<view_type>, "induce from the whole graph, or see enclosing_subgraphs");
+  const std::size_t size = batch.nodes.size();
+  const std::size_t bits = std::bit_ceil(lesser(graph.num_nodes(), 512 * size) + 32);
+  auto absent = job.template allocate<std::uint32_t>(bits / 32);
+  auto keys = job.template allocate<std::int64_t>(size);
+  auto table = job.template allocate<std::uint32_t>(lesser(3 * size + 1, vacant_slot));
+  const node_set<node> set{batch.nodes.data(),
+                           batch.seed_of.empty() ? nullptr : batch.seed_of.data(),
+                           tree_keys::for_graph(graph.num_nodes(), batch.seed_of.size()),
+                           {keys.data(), table.data(), table.size()},
+                           absent.data(),
+                           bits - 1,
+                           bits >= graph.num_nodes() && batch.seed_of.empty()};
+  job.fill_with_ones(absent);
+  job.tally(size, note_member<node>{set, keys.data()});
+  const auto fill_map = [&] {
+    fill_table(job, table, listed_keys<std::int64_t>{keys.data()}, size);
+  };
+  if (!set.bits_suffice) fill_map();
+
+  auto runs = job.template allocate<column_run>(size);
+  job.for_each(size, find_edges<view_type>{{batch.nodes.data(), size}, columns, runs.data()}, 4);
+  auto first_pieces = job.template allocate<std::size_t>(size + 1);
+  job.scan(size, count_pieces{runs.data()}, first_pieces.data());
+  auto pieces = job.template allocate<edge_piece>(exact_size(job, first_pieces.data() + size));
+  auto kept = job.template allocate<std::uint64_t>(pieces.size());
+  auto starts = job.template allocate<std::size_t>(pieces.size() + 1);
+  auto noted = job.template allocate<node>({pieces.size(), noted_sources});
+  const induction<view_type> shared{columns,     set,          {pieces.data(), pieces.size()},
+                                    kept.data(), noted.data(), linked_pairs};
+  job.for_each_edge(first_pieces.data(), size, pieces.size(),
+                    cut_piece{runs.data(), first_pieces.data(), pieces.data()});
+  job.for_each(pieces.size(), sift_piece<view_type>{shared}, 32);
+  job.scan(pieces.size(), count_kept{kept.data()}, starts.data());
+
+  const std::size_t edges = exact_size(job, starts.data() + pieces.size());
+  batch.src = job.template allocate<node>(edges);
+  batch.dst = job.template allocate<node>(edges);
+  batch.edge_ids = job.template allocate<typename Graph::offset_type>(edge_ids ? edges : 0);
+  batch.edges_per_hop = {edges};
+  job.for_each(pieces.size(),
+               write_piece_edges<view_type>{shared, starts.data(), batch.src.data(),
+                                            batch.dst.data(), batch.edge_ids.data()},
+               16);
+  if (set.bits_suffice && size + edges <= max_batch_nodes) {
+    auto labels = relabeler(job, converted<node>(job, batch.nodes.data(), size), graph.num_nodes());
+    relabel(job, labels, batch.src.data(), edges);
+  } else {
+    if (set.bits_suffice) fill_map();
+    const auto labels =
+        find_all(job, set.map, source_keys<node>{set, batch.src.data(), batch.dst.data()}, edges);
+    job.for_each(edges, convert_element<node, std::uint32_t>{labels.data(), batch.src.data()});
+  }
+  job.wait();
+}
+
+}  // namespace khop::detail
