@@ -61,7 +61,7 @@ class epoch_range {
       source->await_consumer();
 
       queue.emplace(first, source->batches(), source->workers(), source->depth(),
-                    [this](std::size_t index, std::size_t worker) {
+                    source->leaves_a_core(), [this](std::size_t index, std::size_t worker) {
                       return source->make(*crew[worker], order, epoch, index);
                     });
     }

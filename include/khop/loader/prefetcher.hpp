@@ -25,9 +25,12 @@ class prefetcher : immovable {
  public:
   using maker = std::function<Item(std::size_t index, std::size_t worker)>;
 
-  /// With no workers, `next` makes each item itself.
-  prefetcher(std::size_t first, std::size_t end, std::size_t workers, std::size_t depth, maker make)
+  /// With no workers, `next` makes each item itself. If it `spins`, it does so briefly before it
+  /// sleeps.
+  prefetcher(std::size_t first, std::size_t end, std::size_t workers, std::size_t depth, bool spins,
+             maker make)
       : make_(std::move(make)),
+        spins_(spins),
         slots_(depth),
         taken_(first),
         ready_(first),
@@ -46,7 +49,7 @@ class prefetcher : immovable {
   Item next() {
     if (threads_.empty()) return make_(taken_++, 0);
     slot& due = slots_[taken_ % slots_.size()];
-    spin_until(std::chrono::microseconds(200), [&] { return ready_.load() > taken_; });
+    if (spins_) spin_until(std::chrono::microseconds(200), [&] { return ready_.load() > taken_; });
     std::unique_lock lock(mutex_);
     made_.wait(lock, [&] { return ready_ > taken_; });
     slot ready = std::exchange(due, {});
@@ -95,6 +98,7 @@ class prefetcher : immovable {
   }
 
   maker make_;
+  bool spins_;
   std::mutex mutex_;
   std::condition_variable room_;
   std::condition_variable made_;

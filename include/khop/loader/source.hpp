@@ -78,6 +78,13 @@ class batch_source : immovable {
     return lesser(options_.prefetch > 0 ? options_.prefetch : 2 * workers(), batches());
   }
 
+  /// Whether the consumer can wait without taking a core from the workers.
+  bool leaves_a_core() const {
+    if constexpr (std::is_same_v<Sampling, cpu>)
+      return std::max(workers(), sampling_.threads()) < cores_;
+    return workers() < cores_;
+  }
+
   /// Workers have streams of their own, so the caller's queued writes to the tables must end first.
   void await_consumer() const { await_consumer_(); }
 
@@ -158,6 +165,7 @@ class batch_source : immovable {
   Sampling sampling_;  ///< this and the next are the patterns of the workers' contexts
   Delivery delivery_;
   array<std::int64_t> seeds_;
+  std::size_t cores_ = usable_cores();
   stream_handle consumer_ = nullptr;
   std::function<void()> await_consumer_ = [] {};
   fork_safe_mutex mutex_;
