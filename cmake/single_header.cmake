@@ -1,4 +1,4 @@
-# cmake -P cmake/single_header.cmake writes the whole library as khop.hpp into the current folder.
+# cmake -P cmake/single_header.cmake writes all but the adapters as khop.hpp into the current folder.
 cmake_minimum_required(VERSION 3.21)
 get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
 set(output "${CMAKE_CURRENT_BINARY_DIR}/khop.hpp")

@@ -22,7 +22,7 @@ function(khop_add_tests program)
       set(label ${arg_LABEL})
     endif()
     set_tests_properties(${program}.${tag} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77
-                         FAIL_REGULAR_EXPRESSION "No tests ran")
+                         TIMEOUT 600 FAIL_REGULAR_EXPRESSION "No tests ran")
   endforeach()
 endfunction()
 
@@ -68,7 +68,8 @@ if(KHOP_MPI)
     add_test(NAME mpi.${name} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} --oversubscribe --allow-run-as-root
              --mca pml ob1 --mca btl self,${transport} --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo
              --mca mpi_yield_when_idle 1 ${ARGN})
-    set_tests_properties(mpi.${name} PROPERTIES LABELS mpi TIMEOUT 120 RUN_SERIAL ON)
+    set_tests_properties(mpi.${name} PROPERTIES LABELS mpi TIMEOUT 120 RUN_SERIAL ON
+                         FAIL_REGULAR_EXPRESSION "No tests ran|a sample was made")
   endfunction()
   foreach(ranks 1 2 3 4)
     khop_add_mpi_test(shared_memory.${ranks} ${ranks} vader $<TARGET_FILE:khop_mpi_tests> [mpi])

@@ -1,11 +1,11 @@
 // What the loader and the libtorch adapter add to a call. Prints a Markdown table of microseconds
 // for one batch: called directly, with tensors in and out, and from a loader.
-#include <chrono>
 #include <cstdio>
 #include <string>
 
 #include <khop/interop/torch.hpp>
 
+#include "../support/measure.hpp"
 #include "../support/workloads.hpp"
 
 namespace {
@@ -15,16 +15,9 @@ constexpr std::size_t epoch_batches = 64;
 /// The median over several epochs, for one of their batches.
 template <class Epoch>
 double microseconds(const Epoch& epoch) {
-  std::vector<double> times;
-  for (double total = 0; total < 3e5 || times.size() < 5; total += times.back()) {
-    const auto start = std::chrono::steady_clock::now();
-    epoch(times.size());
-    times.push_back(
-        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
-            .count());
-  }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2] / epoch_batches;
+  const double first = bench::seconds([&] { epoch(0); });
+  return 1e6 / epoch_batches *
+         bench::median_seconds(5 + static_cast<std::size_t>(0.3 / first), epoch);
 }
 
 class workload {

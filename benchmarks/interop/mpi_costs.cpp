@@ -4,22 +4,16 @@
 //
 // FOLDER is a graph of benchmarks/peers/compare, with its features.npy. With "owners", node v is
 // rank v % RANKS's, by an owner array.
-#include <chrono>
 #include <cstdio>
-#include <fstream>
 #include <khop/interop/mpi.hpp>
 
+#include "../support/measure.hpp"
 #include "../support/workloads.hpp"
 
 namespace {
 
 double status_bytes(const std::string& field) {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != field;) {
-  }
-  double kilobytes = 0;
-  status >> kilobytes;
-  return 1024 * kilobytes;
+  return 1024 * bench::process_figure("status", field);
 }
 
 double most_of_all(double value) {
@@ -29,16 +23,7 @@ double most_of_all(double value) {
 
 template <class Call>
 double median_milliseconds(const Call& call) {
-  std::vector<double> times;
-  for (std::size_t i = 0; i < 60; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    call(i);
-    times.push_back(
-        std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-            .count());
-  }
-  std::sort(times.begin(), times.end());
-  return times[times.size() / 2];
+  return 1e3 * bench::median_seconds(60, call);
 }
 
 void measure(const std::filesystem::path& folder, bool by_owners) {

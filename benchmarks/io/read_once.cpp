@@ -1,22 +1,14 @@
 // Reads one of compare_pandas.py's files, and prints the rows, the seconds and the peak's growth.
-#include <chrono>
 #include <cstdio>
-#include <fstream>
-#include <string>
 #include <string_view>
 
 #include <khop/io/edge_list.hpp>
 
+#include "../support/measure.hpp"
+
 namespace {
 
-long peak_kib() {
-  std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != "VmHWM:";) {
-  }
-  long peak = 0;
-  status >> peak;
-  return peak;
-}
+double peak_kib() { return bench::process_figure("status", "VmHWM:"); }
 
 khop::edge_list_options options_for(std::string_view form) {
   if (form == "events") return {.weight = "weight", .time = "time"};
@@ -29,9 +21,9 @@ khop::edge_list_options options_for(std::string_view form) {
 
 int main(int argc, char** argv) {
   if (argc != 3) return std::fputs("usage: read_once FORM FILE\n", stderr), 2;
-  const long before = peak_kib();
-  const auto start = std::chrono::steady_clock::now();
-  const auto edges = khop::read_edge_list(argv[2], options_for(argv[1]));
-  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
-  std::printf("%zu %f %ld\n", edges.src.size(), taken.count(), peak_kib() - before);
+  const double before = peak_kib();
+  khop::edge_list<> edges;
+  const double taken =
+      bench::seconds([&] { edges = khop::read_edge_list(argv[2], options_for(argv[1])); });
+  std::printf("%zu %f %.0f\n", edges.src.size(), taken, peak_kib() - before);
 }

@@ -4,11 +4,9 @@
 
 #include <benchmark/benchmark.h>
 
-#include <chrono>
 #include <cstring>
-#include <fstream>
-#include <string>
 
+#include "measure.hpp"
 #include "workloads.hpp"
 
 namespace bench {
@@ -74,23 +72,6 @@ inline const dataset& arxiv() {
 inline const dataset& products() {
   static const dataset made({2'449'029, 123'718'280});
   return made;
-}
-
-/// The number after `field` in a file of /proc/self.
-inline double process_figure(const std::string& file, const std::string& field) {
-  std::ifstream in("/proc/self/" + file);
-  for (std::string word; in >> word && word != field;) {
-  }
-  double figure = 0;
-  in >> figure;
-  return figure;
-}
-
-template <class Work>
-double seconds(const Work& work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 /// Registers run(state) under a name made of the parts, timed by the wall clock.

@@ -23,8 +23,6 @@ void gather_reduce(KHOP_MISUSE) = delete;  // takes (non-const ctx, feature of f
 void block_sampler(KHOP_MISUSE) = delete;  // takes (graph, [node type, or rows with times,] {fanout, ...}[, options])
 void subgraph_sampler(KHOP_MISUSE) = delete;  // takes (graph, [node type, or rows with times,] {fanout, ...}[, options])
 void to_device(KHOP_MISUSE) = delete;  // takes (khop::gpu, an array, result, graph, feature or store); khop::gpu needs nvcc
-void load_npy(KHOP_MISUSE) = delete;  // needs the element type: load_npy<float>(path)
-void map_npy(KHOP_MISUSE) = delete;  // needs the element type: map_npy<float>(path)
 // clang-format on
 
 }  // namespace khop

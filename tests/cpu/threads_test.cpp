@@ -1,8 +1,7 @@
-#include <sys/wait.h>
-#include <unistd.h>
-
+#include <fstream>
 #include <thread>
 
+#include "support/child.hpp"
 #include "support/verify.hpp"
 
 using test::contents;
@@ -96,15 +95,28 @@ TEST_CASE("a context works in a forked child", "[fork]") {
   const workload work;
   auto ctx = std::make_unique<khop::cpu>(khop::cpu_options{.threads = 2});
   const auto expected = work.run(*ctx, 1);
-  const pid_t child = ::fork();
-  if (child == 0) {
-    ::alarm(120);
+  const int status = test::in_child([&] {
     const bool same = work.run(*ctx, 1) == expected;
     ctx.reset();
-    ::_exit(same ? 0 : 1);
-  }
-  int status = -1;
-  ::waitpid(child, &status, 0);
+    return same ? 0 : 1;
+  });
   CHECK(status == 0);
   CHECK((work.run(*ctx, 1) == expected));
+}
+
+TEST_CASE("a context's threads sleep while the caller computes", "[cpu]") {
+  khop::cpu ctx({.threads = 4});
+  khop::sample_neighbors(ctx, test::graph_for(ctx, test::star(9)), ids(50'000, 0), 3);
+  const auto running = [] {
+    std::size_t count = 0;
+    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+      std::string line;
+      std::getline(std::ifstream(task.path() / "stat"), line);
+      count += line.find(") R ") != std::string::npos ? 1U : 0U;
+    }
+    return count;
+  };
+  for (int turn = 0; turn < 500 && running() > 1; ++turn)
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  CHECK(running() == 1);
 }

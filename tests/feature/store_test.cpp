@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "support/child.hpp"
 #include "support/files.hpp"
 #include "support/graphs.hpp"
 
@@ -25,8 +26,7 @@ khop::feature_store mixed_store(std::int64_t first = 0) {
 /// The exit status of `work`, run in a child whose files may not grow past 4 KiB.
 template <class Work>
 int with_little_room(const Work& work, void (*when_full)(int)) {
-  const pid_t child = ::fork();
-  if (child == 0) {
+  const int status = test::in_child([&] {
     const rlimit small{4096, 4096};
     const rlimit no_core{0, 0};
     std::signal(SIGXFSZ, when_full);
@@ -35,12 +35,10 @@ int with_little_room(const Work& work, void (*when_full)(int)) {
     try {
       work();
     } catch (const khop::error&) {
-      ::_exit(3);
+      return 3;
     }
-    ::_exit(0);
-  }
-  int status = 0;
-  ::waitpid(child, &status, 0);
+    return 0;
+  });
   return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 

@@ -1,4 +1,4 @@
-// What only the emulated driver can observe. cuda_test.cu has the same cases for real streams.
+// What only the emulated driver can observe. cuda_test.cu has those about streams for real ones.
 #include "support/graphs.hpp"
 
 using test::ids;

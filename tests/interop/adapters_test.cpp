@@ -1,9 +1,7 @@
 #include <ATen/DLConvertor.h>
 
-#include <fstream>
 #include <khop/interop/dlpack.hpp>
 #include <khop/interop/torch.hpp>
-#include <thread>
 
 #undef CHECK  // glog's
 #include "temporal/fixture.hpp"
@@ -91,21 +89,4 @@ TEST_CASE("gradients pass through dedup, and embeddings through the cache", "[in
     CHECK(values(khop::from_tensor<int>(khop::cache(head, kept).apply(own, false))) == nodes);
   }
   CHECK(kept.hits() == 2);
-}
-
-TEST_CASE("a context's threads sleep while the caller computes", "[interop]") {
-  khop::cpu ctx({.threads = 4});
-  khop::sample_neighbors(ctx, test::graph_for(ctx, test::star(9)), ids(50'000, 0), 3);
-  const auto running = [] {
-    std::size_t count = 0;
-    for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
-      std::string line;
-      std::getline(std::ifstream(task.path() / "stat"), line);
-      count += line.find(") R ") != std::string::npos ? 1U : 0U;
-    }
-    return count;
-  };
-  for (int turn = 0; turn < 500 && running() > 1; ++turn)
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-  CHECK(running() == 1);
 }

@@ -1,9 +1,8 @@
-#include <sys/wait.h>
-
 #include <atomic>
 #include <thread>
 
 #include "loader/fixture.hpp"
+#include "support/child.hpp"
 
 using test::ids;
 
@@ -154,12 +153,7 @@ TEST_CASE("a loader works in a forked child", "[fork]") {
   const khop::loader loader(ctx, test::iota(400), khop::block_sampler(data.graph, {4, 3}),
                             data.store, {.batch_size = 50, .features = {"x"}});
   const auto expected = test::record(ctx, loader.epoch(0));
-  const pid_t child = ::fork();
-  if (child == 0) {
-    ::alarm(120);
-    ::_exit(test::record(ctx, loader.epoch(0)) == expected ? 0 : 1);
-  }
-  int status = -1;
-  ::waitpid(child, &status, 0);
+  const int status =
+      test::in_child([&] { return test::record(ctx, loader.epoch(0)) == expected ? 0 : 1; });
   CHECK(status == 0);
 }

@@ -242,4 +242,8 @@ TEMPLATE_TEST_CASE("the loader takes every kind of sampler", "[loader]", ALL_BAC
       khop::link_subgraph_sampler(khop::link_index(ctx, shop, "buys"), {{0, 2}, {0, 1}}, {-1}),
       store, {.features = {"item/y"}});
   CHECK(values(links.features.template get<std::int64_t>("item/y")) == ids{21, 20});
+  const auto blocks = first_batch(
+      khop::link_block_sampler(khop::link_index(ctx, shop, "buys"), {{0, 2}, {0, 1}}, {-1}), store,
+      {});
+  CHECK(test::contents(blocks.sample) == test::contents(links.sample));
 }

@@ -115,6 +115,17 @@ TEMPLATE_TEST_CASE("typed samples are merged and formatted", "[sample]", ALL_BAC
   CHECK(global_edges(on_host(ctx, khop::format_sample(ctx, outgoing)), "rev_buys") ==
         std::vector<ids>{{0, 4, 0}, {2, 4, 2}});
   check_error([&] { khop::merge_samples(ctx, merged, outgoing); }, "different graphs");
+  const auto clashing = khop::typed_builder<>()
+                            .add_nodes("u", 1)
+                            .add_edges({"u", "a", "u", "c"}, {0, 0}, {0, 0})
+                            .add_edges({"u", "b", "u", "c"}, {0}, {0})
+                            .add_edges({"u", "c", "u"}, {0}, {0})
+                            .build(ctx, khop::direction::outgoing);
+  check_error(
+      [&] {
+        khop::format_sample(ctx, khop::sample_subgraph(ctx, clashing, {{"u", {0}}}, {-1}));
+      },
+      "under the name 'c'");
 }
 
 TEST_CASE("bad typed input is named", "[sample]") {

@@ -51,7 +51,7 @@ ids values(const Range& range) {
   return copy;
 }
 
-/// Every member of a result on the host, for comparing two of them whole.
+/// Every number in a result on the host, for comparing two of them whole.
 template <class T>
 std::vector<ids> contents(const T& value) {
   std::vector<ids> parts;
@@ -62,12 +62,28 @@ std::vector<ids> contents(const T& value) {
     std::apply([&](const auto&... members) { (add(members), ...); }, T::fields(value));
   } else if constexpr (khop::integer_range<const T>) {
     parts.push_back(values(value));
+  } else if constexpr (std::is_floating_point_v<T>) {
+    parts.push_back({static_cast<std::int64_t>(khop::detail::bits_of(value))});
   } else if constexpr (khop::contiguous<const T>) {
     for (const auto& member : value) add(member);
   } else if constexpr (std::is_integral_v<T>) {
     parts.push_back({static_cast<std::int64_t>(value)});
   }
   return parts;
+}
+
+/// Checks that run(context) gives the same on `ctx` as on plain and on parallel CPU contexts, and
+/// returns that, on the host.
+template <class Ctx, class Run>
+auto same_everywhere(Ctx& ctx, const Run& run) {
+  auto result = on_host(ctx, run(ctx));
+  for (const khop::cpu_options& options :
+       {khop::cpu_options{.threads = 1, .max_isa = khop::isa::scalar},
+        {.threads = 8, .max_isa = khop::isa::avx2}}) {
+    khop::cpu other(options);
+    CHECK((contents(run(other)) == contents(result)));
+  }
+  return result;
 }
 
 }  // namespace test

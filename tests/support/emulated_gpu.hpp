@@ -154,10 +154,11 @@ class emulated_driver {
 
   void copy(void* to, const void* from, std::size_t bytes) const {
     const std::lock_guard lock(state().mutex);
-    const auto* const first = static_cast<const std::byte*>(from);
-    const auto next = state().registered.upper_bound(first);
-    if (next != state().registered.end() && next->first < first + bytes) {
-      throw std::logic_error("a copy crosses the border of a registration");
+    for (const void* const end : {from, static_cast<const void*>(to)}) {
+      const auto* const first = static_cast<const std::byte*>(end);
+      const auto next = state().registered.upper_bound(first);
+      if (next != state().registered.end() && next->first < first + bytes)
+        throw std::logic_error("a copy crosses the border of a registration");
     }
     queue([=] { std::memcpy(to, from, bytes); });
   }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 #include <string>
@@ -11,6 +10,7 @@
 #include <vector>
 
 #include "support/graphs.hpp"
+#include "support/laws.hpp"
 
 namespace test {
 
@@ -123,58 +123,5 @@ class verifier {
   std::vector<ids> into_;
   bool replace_;
 };
-
-/// Whether `counts` follow a law, given as weights: nothing outside it, and chi-square within five
-/// standard deviations, by the approximation of Wilson and Hilferty.
-template <class Key>
-bool follows_law(const std::map<Key, double>& counts, const std::map<Key, double>& law) {
-  double draws = 0, weight = 0, chi_square = 0;
-  for (const auto& cell : counts) draws += law.contains(cell.first) ? cell.second : NAN;
-  for (const auto& cell : law) weight += cell.second;
-  for (const auto& [key, share] : law) {
-    const double expected = draws * share / weight;
-    chi_square += std::pow((counts.contains(key) ? counts.at(key) : 0) - expected, 2) / expected;
-  }
-  const auto freedom = static_cast<double>(std::max<std::size_t>(law.size(), 2) - 1);
-  const double variance = 2 / (9 * freedom);
-  return std::cbrt(chi_square / freedom) < 1 - variance + 5 * std::sqrt(variance);
-}
-
-template <class Key>
-bool looks_uniform(const std::map<Key, double>& counts, std::size_t cells) {
-  std::map<Key, double> law = counts;
-  for (auto& cell : law) cell.second = 1;
-  return counts.size() == cells && follows_law(counts, law);
-}
-
-/// The edge ids of each seed of a sample on the host.
-template <class Sample>
-std::vector<ids> columns_of(const Sample& sample) {
-  std::vector<ids> columns;
-  auto next = sample.edge_ids.begin();
-  for (const auto count : sample.counts) columns.emplace_back(next, next + count), next += count;
-  return columns;
-}
-
-/// How often each set of edges comes up.
-inline std::map<ids, double> tally(std::vector<ids> columns) {
-  std::map<ids, double> counts;
-  for (ids& column : columns) std::sort(column.begin(), column.end()), ++counts[column];
-  return counts;
-}
-
-/// Checks that run(context) gives the same on `ctx` as on plain and on parallel CPU contexts, and
-/// returns that, on the host.
-template <class Ctx, class Run>
-auto same_everywhere(Ctx& ctx, const Run& run) {
-  auto result = on_host(ctx, run(ctx));
-  for (const khop::cpu_options& options :
-       {khop::cpu_options{.threads = 1, .max_isa = khop::isa::scalar},
-        {.threads = 8, .max_isa = khop::isa::avx2}}) {
-    khop::cpu other(options);
-    CHECK((contents(run(other)) == contents(result)));
-  }
-  return result;
-}
 
 }  // namespace test

@@ -47,12 +47,12 @@ TEMPLATE_TEST_CASE("a mailbox takes repeated ids in order", "[temporal]", ALL_BA
 TEMPLATE_TEST_CASE("a feature grows, and a borrowed buffer is left alone", "[temporal]",
                    ALL_BACKENDS) {
   TestType ctx;
-  const ids first{0, 1};
-  auto x = test::placed(ctx, khop::feature(first, {1, 2}));
+  ids buffer{0, 1, -1, -1};
+  auto x = test::placed(ctx, khop::feature(khop::view<std::int64_t>(buffer.data(), 2), {1, 2}));
   for (std::int64_t row = 1; row < 50; ++row) x.append(ctx, test::iota(2, 2 * row));
   check_error([&] { x.append(ctx, ids{1}); }, "rows have the shape (2,)");
   CHECK(seen_ids(ctx, x.read(ctx)) == test::iota(100));
-  CHECK(first == ids{0, 1});
+  CHECK(buffer == ids{0, 1, -1, -1});
 }
 
 TEMPLATE_TEST_CASE("a store's tables grow and shrink with its graph", "[temporal]", ALL_BACKENDS) {

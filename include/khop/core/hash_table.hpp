@@ -50,7 +50,7 @@ struct claim_key {
   }
 };
 
-/// Makes `table`, which is larger than `size`, that of the keys at the positions below `size`.
+/// Makes `table` that of the keys at the positions below `size`. It must have room to spare.
 template <class Job, class Keys>
 void fill_table(Job& job, array<std::uint32_t, Job::memory>& table, const Keys& keys,
                 std::size_t size, std::uint32_t* slot_of = nullptr) {

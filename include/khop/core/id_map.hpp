@@ -66,6 +66,7 @@ class id_map {
     const auto* const values = job.input(book);
     detail::require_fit<std::int64_t>(job, values, count, "ids");
     auto keys = job.template allocate_once<std::int64_t>(count + 1);
+    job.for_each(1, detail::set_element<std::int64_t>{keys.data() + count, 0});
     keys.truncate(count);
     auto table = job.template allocate_once<std::uint32_t>(count == 0 ? 1 : 2 * count);
     job.for_each(count,

@@ -16,7 +16,7 @@ array<std::uint32_t> count_ids(cpu_job& job, const Id* ids, std::size_t size, st
   const std::size_t workers = job.workers_for(size, 65536 + 4 * limit);
   const tiling slices{size, size / workers + 1};
   list<array<std::uint32_t>> counts(workers);
-  for (auto& own : counts) own = job.allocate<std::uint32_t>(limit);
+  for (auto& own : counts) own = array<std::uint32_t>(limit);
   job.parallel(workers, workers, [&](std::size_t slice, std::size_t) {
     std::uint32_t* const own = counts[slice].data();
     std::fill_n(own, limit, 0);

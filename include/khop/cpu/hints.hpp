@@ -1,10 +1,9 @@
 // Hints for loops that are bound by cache misses and mispredicted branches.
 #pragma once
 
-#include "khop/core/annotate.hpp"
-
 #include <cstddef>
 
+#include "khop/core/annotate.hpp"
 #include "khop/core/memory.hpp"
 
 namespace khop::detail {

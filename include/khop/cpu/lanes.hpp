@@ -16,7 +16,7 @@
 
 namespace khop {
 
-/// Ordered by width. Results are the same on all of them.
+/// Ordered by width. Results are the same on all of them, but for the last bits of a softmax.
 enum class isa { scalar, avx2, avx512 };
 
 inline isa best_isa() {

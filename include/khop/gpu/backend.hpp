@@ -2,6 +2,7 @@
 #pragma once
 
 #include "khop/gpu/context.hpp"
+#include "khop/gpu/count.hpp"
 #include "khop/gpu/expand.hpp"
 #include "khop/gpu/gather.hpp"
 #include "khop/gpu/job.hpp"

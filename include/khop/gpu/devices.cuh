@@ -26,9 +26,7 @@ inline int assign_device() {
 
 /// Makes a GPU this thread's current one. Does nothing for the CPU.
 inline void ensure_device(int device) {
-  if (device == cpu_device) return;
-  detail::cuda_check(cudaSetDevice(detail::cuda_driver(nullptr, device).device()),
-                     "choosing a GPU");
+  if (device != cpu_device) detail::cuda_driver(nullptr, device).make_current();
 }
 
 /// The same, until the end of a scope.

@@ -165,10 +165,12 @@ class gpu_job : immovable {
 
   void copy(void* to, const placed_bytes& from) {
     waited_ = false;
+    auto& pins = pin_registry<Driver>::instance();
     for (std::size_t done = 0; done < from.size;) {
+      std::byte* const target = static_cast<std::byte*>(to) + done;
       const std::size_t bytes =
-          pin_registry<Driver>::instance().first_piece(from.data + done, from.size - done);
-      driver().copy(static_cast<std::byte*>(to) + done, from.data + done, bytes);
+          pins.first_piece(target, pins.first_piece(from.data + done, from.size - done));
+      driver().copy(target, from.data + done, bytes);
       done += bytes;
     }
   }

@@ -112,7 +112,9 @@ class stream_pool final : public pool {
   std::size_t bytes_set_aside() {
     const std::lock_guard lock(mutex_);
     std::size_t bytes = 0;
-    for (const fence& waiting : fences_) bytes += waiting.bytes;
+    const void* last = nullptr;  // a block's fences are consecutive
+    for (const fence& waiting : fences_)
+      bytes += std::exchange(last, waiting.data) != waiting.data ? waiting.bytes : 0;
     return bytes;
   }
 

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "khop/core/id_map.hpp"
+#include "khop/core/hash_table.hpp"
 #include "khop/gpu/job.hpp"
 
 namespace khop::detail {

@@ -99,7 +99,7 @@ auto sort_edges(gpu_job<Driver>& job, edge_input<Src, Dst> edges, build_options 
   auto numbers = job.template allocate_once<number>(count);
   auto repeated = job.template allocate_once<bool>(options.drop_repeats ? count : 0);
   const auto now = [&] { return order{edges, options.add_reverse, keys.data(), numbers.data()}; };
-  job.wait();  // the sorts have no guard, so they must not run after a failed check
+  job.wait();  // a sort has no guard, and after a failed check would be a long wait for nothing
 
   if (options.drop_repeats) {
     job.for_each(count, number_edges<order, key, number>{now(), true, nullptr});
@@ -124,48 +124,6 @@ auto sort_edges(gpu_job<Driver>& job, edge_input<Src, Dst> edges, build_options 
   job.for_each(kept, write_edge<order, Node, Offset>{now(), out.row.data(), out.edge_ids.data()});
   job.wait();
   return out;
-}
-
-/// A minimum of complements is a maximum. Each thread looks at a strided run, to spare atomics.
-template <class T>
-struct find_largest {
-  const T* ids;
-  std::size_t count;
-  std::size_t stride;
-  std::size_t* complement;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    std::size_t least = unbounded;
-    for (; i < count; i += stride) least = lesser(least, ~(as_size(ids[i]) + 1));
-    atomic_min(complement, least);
-  }
-};
-
-/// One more than the largest of these ids, which have been checked.
-template <class Driver, class T>
-std::size_t count_nodes(gpu_job<Driver>& job, const T* ids, std::size_t count) {
-  const std::size_t threads = lesser(count, 65536);
-  std::size_t* const complement = job.new_size();
-  job.for_each(threads, find_largest<T>{ids, count, threads, complement});
-  job.wait();
-  return ~job.size({0, complement});
-}
-
-template <class Id>
-struct count_id {
-  const Id* ids;
-  std::uint32_t* counts;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const { atomic_increment(counts + ids[i]); }
-};
-
-template <class Driver, class Id>
-device_array<std::uint32_t> count_ids(gpu_job<Driver>& job, const Id* ids, std::size_t size,
-                                      std::size_t limit) {
-  auto counts = job.template allocate_once<std::uint32_t>(limit);
-  job.for_each(limit, set_element<std::uint32_t>{counts.data(), 0});
-  job.for_each(size, count_id<Id>{ids, counts.data()});
-  return counts;
 }
 
 }  // namespace khop::detail

@@ -4,8 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "khop/core/atomic.hpp"
-#include "khop/gpu/transfer.hpp"
+#include "khop/core/copy.hpp"
 #include "khop/graph/csc.hpp"
 
 namespace khop {

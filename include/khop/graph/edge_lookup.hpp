@@ -4,7 +4,6 @@
 
 #include <cstddef>
 
-#include "khop/core/time.hpp"
 #include "khop/graph/build.hpp"
 #include "khop/graph/flat.hpp"
 

@@ -79,7 +79,6 @@ class typed_builder {
   auto build(Ctx& ctx, direction sampled = direction::incoming) const {
     using namespace detail;
     auto schema = std::make_shared<graph_schema>(with_relations(sampled));
-    const bool incoming = sampled == direction::incoming;
     std::size_t size = schema->num_nodes();
     std::size_t edges = 0;
     for (const auto& type : schema->relations) {
@@ -88,33 +87,14 @@ class typed_builder {
       edges += type.num_edges;
     }
     typename Ctx::job job(ctx);
-    auto far = job.template allocate<Node>(edges);
-    auto columns = job.template allocate<Node>(edges);
-    auto times = job.template allocate<Time>(time_type<Time> ? edges : 0);
+    auto far = job.template allocate_once<Node>(edges);
+    auto columns = job.template allocate_once<Node>(edges);
+    auto times = job.template allocate_once<Time>(time_type<Time> ? edges : 0);
     for (std::size_t r = 0; r < parts_.size(); ++r) {
-      auto& type = schema->relations[r];
-      const auto& far_type = schema->node_types[type.far];
-      const Node* const far_ids =
-          job.input((incoming ? parts_[r].src : parts_[r].dst).template as<Node>());
-      const Node* const near_ids =
-          job.input((incoming ? parts_[r].dst : parts_[r].src).template as<Node>());
-      job.for_each(type.num_edges,
-                   shift_id<Node, Node>{far_ids, far_type.first, far.data() + type.first_edge});
-      job.for_each(type.num_edges, shift_id<Node, Node>{near_ids, type.first_column,
-                                                        columns.data() + type.first_edge});
-      if constexpr (time_type<Time>) {
-        Time* const own_times = times.data() + type.first_edge;
-        job.copy(own_times, parts_[r].times);
-        type.node_timed = parts_[r].times.size == 0 && type.num_edges > 0;
-        if (!type.node_timed) continue;
-        if (node_times_[type.far].size == 0)
-          fail("'", type.name, "' has no times, nor have the nodes of '", far_type.name, "'");
-        job.for_each(type.num_edges,
-                     take_element<Time, Node>{job.input(node_times_[type.far].template as<Time>()),
-                                              far_ids, own_times});
-      }
+      const std::size_t first = schema->relations[r].first_edge;
+      flatten(ctx, *schema, r, far.data() + first, columns.data() + first,
+              times.data() + (times.empty() ? 0 : first));
     }
-    job.wait();
     if constexpr (time_type<Time>) {
       return typed_graph(make_temporal_graph<Node, Offset, Time>(ctx, far, columns, times, size,
                                                                  {.directed = true}),
@@ -140,6 +120,34 @@ class typed_builder {
       if (known.named.name == name)
         detail::fail("the relation '", name, "' has been added already");
     }
+  }
+
+  /// Writes one relation's edges in flat ids.
+  template <class Ctx>
+  void flatten(Ctx& ctx, graph_schema& schema, std::size_t index, Node* far, Node* columns,
+               [[maybe_unused]] Time* times) const {
+    using namespace detail;
+    auto& type = schema.relations[index];
+    const auto& far_type = schema.node_types[type.far];
+    const part& given = parts_[index];
+    const bool incoming = schema.direction == direction::incoming;
+    typename Ctx::job job(ctx);
+    const Node* const far_ids = job.input((incoming ? given.src : given.dst).template as<Node>());
+    const Node* const near_ids = job.input((incoming ? given.dst : given.src).template as<Node>());
+    job.for_each(type.num_edges, shift_id<Node, Node>{far_ids, far_type.first, far});
+    job.for_each(type.num_edges, shift_id<Node, Node>{near_ids, type.first_column, columns});
+    if constexpr (time_type<Time>) {
+      job.copy(times, given.times);
+      type.node_timed = given.times.size == 0 && type.num_edges > 0;
+      if (type.node_timed) {
+        const auto node_times = node_times_[type.far].template as<Time>();
+        if (node_times.empty())
+          fail("'", type.name, "' has no times, nor have the nodes of '", far_type.name, "'");
+        job.for_each(type.num_edges,
+                     take_element<Time, Node>{job.input(node_times), far_ids, times});
+      }
+    }
+    job.wait();
   }
 
   std::size_t find(std::string_view name) const {

@@ -9,7 +9,6 @@
 #include <memory>
 #include <type_traits>
 
-#include "khop/core/atomic.hpp"
 #include "khop/core/check.hpp"
 #include "khop/core/pruned.hpp"
 #include "khop/graph/flat.hpp"

@@ -53,7 +53,7 @@ array<T, Place> from_dlpack(Managed* managed) {
   void* const data = static_cast<std::byte*>(tensor.data) + tensor.byte_offset;
   shape dims =
       dense_shape<T>(data, tensor.shape, tensor.strides, checked_count(tensor.ndim, "the rank"));
-  checked_product(dims.elements(), sizeof(T));
+  checked_product(dims.elements(), sizeof(T));  // throws while the caller still owns the tensor
   return foreign_array<T, Place>(data, std::move(dims),
                                  std::shared_ptr<Managed>(managed, [](Managed* done) {
                                    if (done->deleter != nullptr) done->deleter(done);

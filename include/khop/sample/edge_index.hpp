@@ -5,8 +5,7 @@
 #include <cstdint>
 #include <tuple>
 
-#include "khop/sample/blocks.hpp"
-#include "khop/sample/subgraph.hpp"
+#include "khop/core/check.hpp"
 
 namespace khop {
 

@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "khop/core/array_ops.hpp"
 #include "khop/core/order.hpp"
 #include "khop/core/pruned.hpp"
 #include "khop/graph/edge_lookup.hpp"
@@ -94,7 +93,7 @@ struct stretches_up_to {
   }
 };
 
-/// The directory has 4 to 8 stretches for each hole.
+/// The directory has up to 8 stretches for each hole, so most columns meet none.
 template <class Job, class Graph>
 pruned_graph<Graph, Job::memory> with_holes(Job& job, const Graph& graph,
                                             array<std::size_t, Job::memory> holes) {

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <optional>
 #include <tuple>
-
 #include <vector>
 
 #include "khop/sample/exclusion.hpp"

@@ -98,6 +98,10 @@ inline std::shared_ptr<const graph_schema> turned_around(graph_schema schema) {
             each.reverse.value_or(no_reverse).empty() ? "rev_" + each.name : *each.reverse,
             each.src_type, each.name};
   }
+  for (std::size_t i = 0; i < schema.relations.size(); ++i) {
+    if (const std::string& name = schema.relations[i].name; schema.relation_index(name) != i)
+      fail("two relations would be turned around under the name '", name, "'");
+  }
   return std::make_shared<const graph_schema>(std::move(schema));
 }
 

@@ -2,13 +2,13 @@
 // counts one start's visits through a hash table, and keeps the best in a heap.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <tuple>
 
 #include "khop/core/heap.hpp"
-#include "khop/sample/neighbors.hpp"
 #include "khop/sample/walks.hpp"
 
 namespace khop {
@@ -134,7 +134,9 @@ visit_sample<Node, Ctx::memory> most_visited(Ctx& ctx,
   check_batch_size(room);
   typename Ctx::job job(ctx);
   const std::size_t most = lesser(checked_fanout(k), room);
-  const std::size_t per_call = divide_up(Ctx::job::lockstep, 4);
+  constexpr std::size_t most_calls = 65536;
+  const std::size_t per_call =
+      std::max(divide_up(Ctx::job::lockstep, 4), divide_up(count, most_calls));
   const std::size_t calls = room == 0 ? 0 : divide_up(count, per_call);
   auto scratch = job.template allocate<visited_node>({calls, room});
   auto tables = job.template allocate<std::uint32_t>({calls, 4 * room});

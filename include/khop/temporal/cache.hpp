@@ -10,7 +10,6 @@
 #include <memory>
 #include <numeric>
 #include <optional>
-
 #include <utility>
 #include <vector>
 

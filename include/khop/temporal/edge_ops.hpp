@@ -36,7 +36,7 @@ auto reduce_by(Ctx& ctx, const Index& index, std::size_t groups, const Values& v
   return out;
 }
 
-/// e^x for x <= 0 or NaN, within 2 ulp, and 0 below 1e-38. Unlike std::exp it vectorises.
+/// e^x for x <= 0 or NaN, within 2 ulp, and 0 for x < -87. Unlike std::exp it vectorises.
 KHOP_HOST_DEVICE inline float exp_of_negative(float x) {
   constexpr float rounder = 0x1.8p23F;  // adding it leaves the nearest integer in the low bits
   const std::uint32_t doublings =

@@ -134,7 +134,8 @@ auto exact_times(Ctx& ctx, const Times& times, std::size_t count) {
   return exact;
 }
 
-/// Numbers the messages of each node on from those that it has received. Its first does them all.
+/// Numbers the messages of each node on from those that it has received. The call for the first of
+/// them numbers them all.
 struct number_message {
   const std::uint64_t* nodes;
   const std::size_t* positions;

@@ -12,6 +12,7 @@
 #include "khop/feature/cache.hpp"
 #include "khop/feature/files.hpp"
 #include "khop/interop/mpi/book.hpp"
+#include "khop/interop/mpi/part_reader.hpp"
 
 namespace khop {
 namespace detail {
@@ -87,12 +88,16 @@ struct feature_part {
     list<std::size_t> targets, hot, hot_targets;
     for (const std::size_t i : route.members) targets.push_back(book.local(as_size(ids[i])));
     rank_starts to_all{0};
-    for (std::size_t rank = 0; rank < ranks().size(); ++rank, to_all.push_back(hot.size())) {
-      for (std::size_t i = 0; cache && i < ids.size(); ++i) {
-        const std::uint32_t slot = cache->ids.view_for(job).find(as_size(ids[i]));
-        if (slot != vacant_slot) hot.push_back(i), hot_targets.push_back(slot);
+    if (cache) {
+      const auto slots = find_all(job, cache->ids.view_for(job),
+                                  listed_keys<std::int64_t>{ids.data()}, ids.size());
+      for (std::size_t rank = 0; rank < ranks().size(); ++rank, to_all.push_back(hot.size())) {
+        for (std::size_t i = 0; i < ids.size(); ++i) {
+          if (slots[i] != vacant_slot) hot.push_back(i), hot_targets.push_back(slots[i]);
+        }
       }
     }
+    to_all.resize(ranks().size() + 1);
     const auto send = [&](const auto& which, const list<std::size_t>& where,
                           const rank_starts& starts) {
       const auto rows = gathered(job, values, which);

@@ -10,6 +10,7 @@
 #include "khop/graph/temporal_files.hpp"
 #include "khop/graph/weights.hpp"
 #include "khop/interop/mpi/book.hpp"
+#include "khop/interop/mpi/part_reader.hpp"
 
 namespace khop {
 
@@ -86,8 +87,8 @@ class partitioned_graph {
     const std::uint64_t serial = book.number_table();
     part_reader<Offset> whole(folder / "colptr.npy");
     if (whole.size() != book.size() + 1)
-      fail("the book has ", book.size(), " nodes, but ", folder.string(), " has ",
-           whole.size() - 1);
+      fail("the book has ", book.size(), " nodes, but ", folder.string(), " has a colptr of ",
+           whole.size(), " entries");
     checked_node_count<Node>(book.size());
     array<Offset> colptr(book.num_own() + 1);
     array<Offset> shifts(book.num_own());
