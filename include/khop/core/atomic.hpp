@@ -1,6 +1,6 @@
 // Updates of words that several calls of a functor share. A job's `tally` passes its functor
-// shared_access if it runs on many threads, and sole_access, which is several times faster, if on
-// one.
+// shared_access if it runs on many threads. On one thread it makes the calls in order, and passes
+// sole_access, which is several times faster.
 #pragma once
 
 #include <atomic>

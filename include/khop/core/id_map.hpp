@@ -23,14 +23,20 @@ struct was_found {
   }
 };
 
+/// Goes from the last position back, so that on one thread the first is simply written last.
 template <class Id>
 struct note_position {
-  const Id* ids;
+  view<const Id> ids;
   std::uint32_t* table;
 
   template <class Access>
-  KHOP_HOST_DEVICE void operator()(std::size_t i, Access access) const {
-    access.lower(table + as_size(ids[i]), static_cast<std::uint32_t>(i));
+  KHOP_HOST_DEVICE void operator()(std::size_t step, Access access) const {
+    const auto i = static_cast<std::uint32_t>(ids.size() - 1 - step);
+    if constexpr (std::is_same_v<Access, sole_access>) {
+      table[as_size(ids[i])] = i;
+    } else {
+      access.lower(table + as_size(ids[i]), i);
+    }
   }
 };
 
@@ -47,7 +53,7 @@ array<std::int32_t, Ctx::memory> position_table(Ctx& ctx, const Ids& ids, Size s
   detail::require_below(job, values, count, table.size(), "ids");
   job.fill_with_ones(table);
   job.tally(count, detail::note_position<element_of<Ids>>{
-                       values, reinterpret_cast<std::uint32_t*>(table.data())});
+                       {values, count}, reinterpret_cast<std::uint32_t*>(table.data())});
   job.wait();
   return table;
 }

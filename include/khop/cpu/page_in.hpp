@@ -67,14 +67,17 @@ void page_in(cpu_job& job, const placed_bytes& table, const row_source<Id>& rows
     if (rows[i] == table.data + offset) offsets[count++] = offset;  // else it is cached
   }
   std::sort(offsets.begin(), offsets.begin() + count);
+  // A gap of less than a page holds no page that is not needed. Wider ones are read too if the
+  // batch needs a good part of the file, since a disk serves long requests faster.
+  const std::size_t gap =
+      2 * count * (rows.width + page_size()) > table.size ? most_per_request : page_size();
   const tiling tiles{count, 1024};
   job.parallel(tiles.count(), job.workers_for(tiles.count(), 1),
                [&](std::size_t tile, std::size_t) {
                  for (std::size_t i = tiles.begin(tile); i < tiles.end(tile);) {
                    std::size_t first = offsets[i];
                    std::size_t last = first;
-                   // A gap of less than a page holds no page that is not needed.
-                   for (; i < tiles.end(tile) && offsets[i] < last + page_size(); ++i)
+                   for (; i < tiles.end(tile) && offsets[i] < last + gap; ++i)
                      last = offsets[i] + rows.width;
                    for (; first < last; first += most_per_request - page_size()) {
                      advise(table.data + first,

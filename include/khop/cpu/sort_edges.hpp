@@ -40,19 +40,24 @@ class edge_sorter {
     std::vector<array<std::byte>> scratch(workers_);
     if (packs_ && buckets_.count() == 1 && edges.size <= most_cached && !options_.add_reverse) {
       allocate(starts_[1] = edges.size);
-      order_words(0, reinterpret_cast<std::size_t*>(out_.edge_ids.data()),
-                  [edges, words = words_](std::size_t i) {
-                    return words.pack(as_size(edges.src[i]), as_size(edges.dst[i]), i);
-                  });
+      order_words(
+          0, reinterpret_cast<std::size_t*>(out_.edge_ids.data()),
+          [edges](std::size_t i) { return as_size(edges.dst[i]); },
+          [edges, words = words_](std::size_t i) {
+            return words.pack(as_size(edges.src[i]), as_size(edges.dst[i]), i);
+          });
     } else {
       deal(edges);
       job_.parallel(buckets_.count(), workers_, [&](std::size_t bucket, std::size_t worker) {
         if (!packs_) return order(bucket, scratch[worker]);
         std::byte* const sorted = room(scratch[worker], size_of(bucket) * sizeof(std::size_t));
-        order_words(bucket, reinterpret_cast<std::size_t*>(sorted),
-                    [from = out_.edge_ids.data() + starts_[bucket]](std::size_t i) {
-                      return as_size(from[i]);
-                    });
+        const Offset* const from = out_.edge_ids.data() + starts_[bucket];
+        order_words(
+            bucket, reinterpret_cast<std::size_t*>(sorted),
+            [from, shift = words_.column_shift](std::size_t i) {
+              return as_size(from[i]) >> shift;
+            },
+            [from](std::size_t i) { return as_size(from[i]); });
       });
     }
     out_.colptr[buckets_.size] = static_cast<Offset>(out_.row.size());
@@ -192,12 +197,12 @@ class edge_sorter {
     for (std::size_t i = size; i-- > 0;) move(i, as_size(--colptr[column_of(i)]));
   }
 
-  template <class WordAt>
-  void order_words(std::size_t bucket, std::size_t* sorted, const WordAt word_at) {
+  template <class ColumnOf, class WordAt>
+  void order_words(std::size_t bucket, std::size_t* sorted, const ColumnOf column_of,
+                   const WordAt word_at) {
     const std::size_t first = starts_[bucket];
-    place_edges(
-        bucket, [=, shift = words_.column_shift](std::size_t i) { return word_at(i) >> shift; },
-        [=](std::size_t i, std::size_t at) { sorted[at - first] = word_at(i); });
+    place_edges(bucket, column_of,
+                [=](std::size_t i, std::size_t at) { sorted[at - first] = word_at(i); });
     sweep(job_.instruction_set(),
           unpack_edge{words_, sorted, out_.row.data() + first, out_.edge_ids.data() + first}, 0,
           size_of(bucket));

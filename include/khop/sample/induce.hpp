@@ -29,8 +29,14 @@ struct node_set {
   KHOP_HOST_DEVICE std::size_t key(std::size_t owner, Node node) const {
     return as_size(packing.key(groups != nullptr ? as_size(groups[owner]) : 0, as_size(node)));
   }
-  KHOP_HOST_DEVICE std::size_t may_hold(Node node) const {
-    const std::size_t bit = as_size(node) & low_bits;
+  /// Moves each group's bits elsewhere, or a node in one group would pass for all.
+  KHOP_HOST_DEVICE std::size_t salt(std::size_t owner) const {
+    return groups != nullptr ? scramble(as_size(groups[owner])) : 0;
+  }
+  KHOP_HOST_DEVICE std::size_t bit_of(std::size_t salted, Node node) const {
+    return (as_size(node) + salted) & low_bits;
+  }
+  KHOP_HOST_DEVICE std::size_t may_hold(std::size_t bit) const {
     return ~absent[bit / 32] >> bit % 32 & 1U;
   }
 };
@@ -42,7 +48,7 @@ struct note_member {
 
   template <class Access>
   KHOP_HOST_DEVICE void operator()(std::size_t i, Access access) const {
-    const std::size_t bit = as_size(set.nodes[i]) & set.low_bits;
+    const std::size_t bit = set.bit_of(set.salt(i), set.nodes[i]);
     keys[i] = static_cast<std::int64_t>(set.key(i, set.nodes[i]));
     access.keep_bits(set.absent + bit / 32, ~(1U << bit % 32));
   }
@@ -98,8 +104,13 @@ struct induction {
   std::size_t linked_pairs;  ///< edges between two different ones of the first so many nodes go
 
   KHOP_HOST_DEVICE void look_ahead(std::size_t i) const {
-    for (std::size_t at = 0; at <= piece_edges; at += cache_line / sizeof(*graph.row))
-      prefetch(graph.row + pieces[i].first + lesser(at, pieces[i].size - 1));
+    constexpr std::size_t step = cache_line / sizeof(*graph.row);
+    const auto* const row = graph.row + pieces[i].first;
+    const std::size_t last = pieces[i].size - 1;
+    prefetch(row);
+    prefetch(row + last);
+    for (std::size_t at = step; last > step && at < piece_edges; at += step)
+      prefetch(row + lesser(at, last));
   }
 };
 
@@ -110,8 +121,10 @@ struct sift_piece : induction<View> {
     const auto members = this->set;
     const edge_piece piece = this->pieces[i];
     const auto* const row = this->graph.row + piece.first;
+    const std::size_t salt = members.salt(piece.owner);
     std::uint64_t bits = 0;
-    for (std::size_t j = piece.size; j-- > 0;) bits = 2 * bits + members.may_hold(row[j]);
+    for (std::size_t j = piece.size; j-- > 0;)
+      bits = 2 * bits + members.may_hold(members.bit_of(salt, row[j]));
     for (std::uint64_t left = members.bits_suffice ? 0 : bits; left != 0; left &= left - 1) {
       const std::size_t j = lowest_bit(left);
       const std::size_t found = members.map.find(members.key(piece.owner, row[j]));
@@ -177,7 +190,8 @@ void induce(Job& job, const Graph& graph, Batch& batch, bool edge_ids,
   using view_type = std::remove_const_t<decltype(columns)>;
   static_assert(!pruned<view_type>, "induce from the whole graph, or see enclosing_subgraphs");
   const std::size_t size = batch.nodes.size();
-  const std::size_t bits = std::bit_ceil(lesser(graph.num_nodes(), 512 * size) + 32);
+  const std::size_t bits = std::bit_ceil(
+      (batch.seed_of.empty() ? lesser(graph.num_nodes(), 512 * size) : 32 * size) + 32);
   auto absent = job.template allocate<std::uint32_t>(bits / 32);
   auto keys = job.template allocate<std::int64_t>(size);
   auto table = job.template allocate<std::uint32_t>(lesser(3 * size + 1, vacant_slot));
