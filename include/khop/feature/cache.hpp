@@ -50,8 +50,10 @@ std::vector<std::int64_t> hottest_ids(view<const Score> scores, std::size_t coun
                reaches<Score>{scores.data(), static_cast<Score>(as_size(highest) - gap)})
         .get();
   };
-  const std::size_t last_gap =
-      count_while(gap_of(lowest), [&](std::size_t gap) { return within(gap) < count; });
+  std::size_t last_gap = 0;
+  for (std::size_t open = gap_of(lowest); open > 0; open /= 2) {
+    if (within(last_gap + open / 2) < count) last_gap += open - open / 2;
+  }
   std::size_t ties = count - (last_gap > 0 ? within(last_gap - 1) : 0);
   array<std::size_t> gaps(count), ids(count);
   for (std::size_t id = 0, size = 0; size < count; ++id) {

@@ -121,9 +121,9 @@ auto merge_samples(Ctx& ctx, const typed_sample<Node, Offset, A>& a,
     const std::size_t kept = a.nodes_of(type.name, 0).size();
     auto labels = relabeler(own, merged.load(a.nodes_of(type.name, 0)), type.size);
     const auto labels_for = [&](auto nodes) {
-      auto ids = merged.load(nodes);
-      relabel(own, labels, ids.data(), ids.size());
-      return ids;
+      auto loaded = merged.load(nodes);
+      relabel(own, labels, loaded.data(), loaded.size());
+      return loaded;
     };
     labels_for(b.nodes_of(type.name, 0));
     const bounded_size seeds = labels.all().size;

@@ -98,9 +98,9 @@ class event_stream {
     options.seed = seed_or_next(ctx, options.seed);
     const auto when = load_times<Time>(job, times, events.size);
     const auto order = order_by(job, events.size, number_key<Time>{when.data()}).positions;
-    const auto in_order = [&](const auto* ids) {
+    const auto in_order = [&](const auto* ends) {
       return converted<std::int64_t>(
-          job, take_elements(job, ids, order.data(), order.size()).data(), order.size());
+          job, take_elements(job, ends, order.data(), order.size()).data(), order.size());
     };
     data_ = std::make_shared<const data>(
         data{in_order(events.src), in_order(events.dst),
