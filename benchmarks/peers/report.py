@@ -1,4 +1,4 @@
-"""Turns what `compare` printed at 1 and 2 threads into a Markdown table, and a chart of it.
+"""Turns what `compare` printed at 1 and 2 threads into Markdown tables, and a chart.
 
 python3 benchmarks/peers/report.py docs/speed.svg < results.txt
 """
@@ -36,17 +36,30 @@ def chart(ratios: dict[str, list[float]]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
+def cells(runs: list[re.Match[str]]) -> str:
+    """khop's time, the ratio to the peer, and khop's time as a multiple of the floor."""
+    khop, ratio = (" / ".join(f"{float(run[i]):.3g}" for run in runs) for i in (2, 4))
+    floor = " / ".join(f"{float(run[2]) / float(run[6]):.1f}" for run in runs if run[6])
+    return f"{khop} | {ratio} | {floor}"
+
+
+def peers(runs: list[re.Match[str]]) -> str:
+    return ", ".join(dict.fromkeys(re.sub(r"torch[\d.]+", "torch", run[5]) for run in runs))
+
+
 def main() -> None:
     cases: dict[str, list[re.Match[str]]] = {}
     for found in filter(None, map(LINE.match, sys.stdin)):
         cases.setdefault(found[1], []).append(found)
-    print("| Case | khop, ms | Peer, ms | Ratio | Fastest peer |\n|---|---|---|---|---|")
+    print("| Case | ms | Ratio | Floor | Fastest peer |\n|---|---|---|---|---|")
     for case, runs in cases.items():
-        khop, peer, ratio = (" / ".join(run[i] for run in runs) for i in (2, 3, 4))
-        if runs[0][6]:
-            khop += f" (floor {' / '.join(run[6] for run in runs)})"
-        names = " / ".join(dict.fromkeys(run[5] for run in runs))
-        print(f"| {case} | {khop} | {peer} | {ratio} | {names} |")
+        if not case.startswith(("small-", "large-")):
+            print(f"| {case} | {cells(runs)} | {peers(runs)} |")
+    print("\n| Case | Small, ms | Ratio | Floor | Large, ms | Ratio | Floor | Fastest peer |")
+    print("|---" * 8 + "|")
+    for call in (case.removeprefix("small-") for case in cases if case.startswith("small-")):
+        small, large = cases[f"small-{call}"], cases[f"large-{call}"]
+        print(f"| {call} | {cells(small)} | {cells(large)} | {peers(small + large)} |")
     Path(sys.argv[1]).write_text(
         chart({case: [float(run[4]) for run in runs] for case, runs in cases.items()})
     )

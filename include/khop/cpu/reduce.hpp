@@ -43,14 +43,13 @@ struct reduce_lanes {
     for (std::size_t group = begin; group < end; ++group) {
       const std::size_t first = groups.start(group);
       const std::size_t last = groups.start(group + 1);
-      const group_task<Id> task{
-          rows,
-          first,
-          last,
-          ahead,
-          groups.mean && first < last ? 1 / static_cast<sum>(last - first) : 1,
-          out + group * size,
-          out + lesser(group + 2, end - 1) * size};
+      const group_task<Id> task{rows,
+                                first,
+                                last,
+                                ahead,
+                                groups.mean,
+                                out + group * size,
+                                out + lesser(group + 2, end - 1) * size};
       if (first == last) {
         std::fill_n(task.out, size, sum{0});
       } else if (size < count) {
@@ -72,10 +71,11 @@ struct reduce_lanes {
     std::size_t first;
     std::size_t last;
     std::size_t ahead;
-    sum scale;
+    bool mean;
     sum* out;
     const sum* later_out;
 
+    sum scale() const { return 1 / static_cast<sum>(last - first); }
     const T* row(std::size_t i) const { return reinterpret_cast<const T*>(rows[i]); }
     const T* later(std::size_t i) const { return row(std::min(i + ahead, rows.count - 1)); }
   };
@@ -110,7 +110,7 @@ struct reduce_lanes {
         ((load<Lanes>(now + at[K], term), total[K] += term), ...);
       }
     }
-    if (task.scale != 1) ((total[K] *= task.scale), ...);
+    if (task.mean) ((total[K] *= task.scale()), ...);
     (std::memcpy(task.out + at[K], &total[K], sizeof term), ...);
   }
 
@@ -124,7 +124,6 @@ struct reduce_lanes {
     for (std::size_t i = task.first; i < task.last; ++i) {
       const T* const now = task.row(i);
       const T* const later = task.later(i);
-      const bool scales = i + 1 == task.last && task.scale != 1;
       for (std::size_t at = 0; at < end; at += count) {
         prefetch(later + at);
         load<Lanes>(now + at, term);
@@ -134,14 +133,20 @@ struct reduce_lanes {
           std::memcpy(&total, task.out + at, sizeof total);
           term += total;
         }
-        if (scales) term *= task.scale;
         std::memcpy(task.out + at, &term, sizeof term);
       }
       prefetch(later + end);
       prefetch(later + end + count - 1);
       load<Lanes>(now + end, term);
       tail = i == task.first ? term : tail + term;
-      if (scales) tail *= task.scale;
+    }
+    if (task.mean) {
+      for (std::size_t at = 0; at < end; at += count) {
+        std::memcpy(&total, task.out + at, sizeof total);
+        total *= task.scale();
+        std::memcpy(task.out + at, &total, sizeof total);
+      }
+      tail *= task.scale();
     }
     std::memcpy(task.out + end, &tail, sizeof tail);
   }
