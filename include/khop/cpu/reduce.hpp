@@ -137,9 +137,10 @@ struct reduce_lanes {
       }
       prefetch(later + end);
       prefetch(later + end + count - 1);
-      load<Lanes>(now + end, term);
-      tail = i == task.first ? term : tail + term;
     }
+    load<Lanes>(task.row(task.first) + end, tail);
+    for (std::size_t i = task.first + 1; i < task.last; ++i)
+      load<Lanes>(task.row(i) + end, term), tail += term;
     if (task.mean) {
       for (std::size_t at = 0; at < end; at += count) {
         std::memcpy(&total, task.out + at, sizeof total);
