@@ -1,5 +1,5 @@
 // Random numbers that depend on nothing but their address: Philox4x32-10 (Salmon, Moraes, Dror and
-// Shaw, 2011). A call's seed, a purpose, a hop and an edge type give a key; under that key each
+// Shaw, 2011). A call's seed, a purpose and a step, such as a hop, give a key; under that key each
 // query has a stream of its own. Ranges are reduced by Lemire's multiply-and-reject, without bias.
 #pragma once
 
@@ -61,9 +61,8 @@ enum class purpose : std::uint32_t {
 };
 
 KHOP_HOST_DEVICE constexpr std::uint64_t derive_key(std::uint64_t seed, purpose use,
-                                                    std::uint64_t step,
-                                                    std::uint32_t edge_type = 0) {
-  return philox::encrypt(seed, {step, std::uint64_t{edge_type} << 32 | std::uint32_t(use)}).low;
+                                                    std::uint64_t step, std::uint32_t variant = 0) {
+  return philox::encrypt(seed, {step, std::uint64_t{variant} << 32 | std::uint32_t(use)}).low;
 }
 
 inline std::uint64_t fresh_seed() {
