@@ -25,7 +25,6 @@ namespace khop::detail {
 /// The cores that this process may run on, or its container's CPU quota if that is less.
 inline std::size_t usable_cores() {
   std::size_t cores = std::thread::hardware_concurrency();
-#ifdef __linux__
   if (cpu_set_t allowed; ::sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
     cores = as_size(CPU_COUNT(&allowed));
   }
@@ -37,8 +36,19 @@ inline std::size_t usable_cores() {
     }
     std::fclose(limits);
   }
-#endif
   return std::max<std::size_t>(cores, 1);
+}
+
+/// Moves this thread to any other of its cores, if it is on `core`. In a virtual machine the kernel
+/// often wakes a thread on the core of the one that woke it, and leaves both there for long.
+inline void leave_core(int core) {
+  cpu_set_t allowed;
+  if (core < 0 || ::sched_getcpu() != core || ::sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(as_size(core), &others);
+  if (::sched_setaffinity(0, sizeof others, &others) == 0)
+    ::sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 /// One turn of a wait for another thread. It soon gives way, in case that thread needs this core.
@@ -63,7 +73,7 @@ bool spin_until(std::chrono::microseconds patience, const Done& done) {
 
 class thread_pool : immovable {
  public:
-  explicit thread_pool(std::size_t helpers) {
+  explicit thread_pool(std::size_t helpers) : spreads_(helpers < usable_cores()) {
     try {
       for (std::size_t id = 1; id <= helpers; ++id) threads_.emplace_back([this, id] { help(id); });
     } catch (const std::system_error& cause) {
@@ -81,6 +91,7 @@ class thread_pool : immovable {
     work_ = work;
     call_ = call;
     workers_ = workers;
+    if (spreads_) callers_core_.store(::sched_getcpu(), std::memory_order_relaxed);
     door_.store(open);
     announce();
     attempt(0);
@@ -129,6 +140,7 @@ class thread_pool : immovable {
       await_round(seen);
       seen = round_.load();
       if (stopping_.load()) return;
+      leave_core(callers_core_.load(std::memory_order_relaxed));
       if (!enter()) continue;
       if (id < workers_) attempt(id);
       --door_;
@@ -141,6 +153,8 @@ class thread_pool : immovable {
     for (std::thread& helper : threads_) helper.join();
   }
 
+  bool spreads_;  ///< each thread can have a core
+  std::atomic<int> callers_core_ = -1;
   const void* work_ = nullptr;
   function call_ = nullptr;
   std::size_t workers_ = 0;

@@ -25,12 +25,12 @@ class prefetcher : immovable {
  public:
   using maker = std::function<Item(std::size_t index, std::size_t worker)>;
 
-  /// With no workers, `next` makes each item itself. If it `spins`, it does so briefly before it
-  /// sleeps.
-  prefetcher(std::size_t first, std::size_t end, std::size_t workers, std::size_t depth, bool spins,
-             maker make)
+  /// With no workers, `next` makes each item itself. If the consumer `has_core` of its own,
+  /// workers keep off that, and `next` spins briefly before it sleeps.
+  prefetcher(std::size_t first, std::size_t end, std::size_t workers, std::size_t depth,
+             bool has_core, maker make)
       : make_(std::move(make)),
-        spins_(spins),
+        has_core_(has_core),
         slots_(depth),
         taken_(first),
         ready_(first),
@@ -49,11 +49,13 @@ class prefetcher : immovable {
   Item next() {
     if (threads_.empty()) return make_(taken_++, 0);
     slot& due = slots_[taken_ % slots_.size()];
-    if (spins_) spin_until(std::chrono::microseconds(200), [&] { return ready_.load() > taken_; });
+    if (has_core_)
+      spin_until(std::chrono::microseconds(200), [&] { return ready_.load() > taken_; });
     std::unique_lock lock(mutex_);
     made_.wait(lock, [&] { return ready_ > taken_; });
     slot ready = std::exchange(due, {});
     ++taken_;
+    if (has_core_) consumers_core_ = ::sched_getcpu();
     lock.unlock();
     room_.notify_one();
     if (ready.failure) std::rethrow_exception(ready.failure);
@@ -74,7 +76,9 @@ class prefetcher : immovable {
       room_.wait(lock, [&] { return claimed_ >= end_ || claimed_ < taken_ + slots_.size(); });
       if (claimed_ >= end_) return;
       const std::size_t index = claimed_++;
+      const int taken_core = consumers_core_;
       lock.unlock();
+      leave_core(taken_core);
       slot done;
       try {
         done.item.emplace(make_(index, id));
@@ -98,7 +102,8 @@ class prefetcher : immovable {
   }
 
   maker make_;
-  bool spins_;
+  bool has_core_;
+  int consumers_core_ = has_core_ ? ::sched_getcpu() : -1;
   std::mutex mutex_;
   std::condition_variable room_;
   std::condition_variable made_;
