@@ -1,6 +1,7 @@
 // The CPU's own forms of the primitives, each against its plain definition.
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "support/verify.hpp"
 
@@ -15,7 +16,44 @@ const khop::cpu_options every_cpu[] = {{.threads = 1, .max_isa = khop::isa::scal
                                        {.threads = 2, .max_isa = khop::isa::avx2},
                                        {.threads = 7}};
 
+/// Whether `fits` is right on both sides of every power of two.
+template <class To, class... From>
+bool fits_as_in_range() {
+  bool right = true;
+  for (std::size_t bit = 0; bit < 64; ++bit) {
+    const std::size_t power = std::size_t{1} << bit;
+    for (const std::size_t word : {power - 1, power, -power, -power - 1}) {
+      right &= ((khop::detail::fits<To>(static_cast<From>(word)) ==
+                 std::in_range<To>(static_cast<From>(word))) &&
+                ...);
+    }
+  }
+  return right;
+}
+
+template <class... T>
+bool every_pair_fits_as_in_range() {
+  return (fits_as_in_range<T, T...>() && ...);
+}
+
 }  // namespace
+
+TEST_CASE("one comparison says whether an integer fits a type", "[cpu]") {
+  CHECK(every_pair_fits_as_in_range<std::int8_t, std::uint8_t, std::int16_t, std::int32_t,
+                                    std::uint32_t, std::int64_t, std::uint64_t>());
+}
+
+TEST_CASE("every task runs once, on any number of threads", "[cpu]") {
+  khop::cpu ctx({.threads = 20});
+  khop::cpu::job job(ctx);
+  for (const std::size_t workers : {1U, 2U, 7U, 20U}) {
+    for (const std::size_t tasks : {0U, 1U, 5U, 1001U}) {
+      std::vector<int> runs(tasks);
+      job.parallel(tasks, workers, [&](std::size_t task, std::size_t) { ++runs[task]; });
+      CHECK(runs == std::vector<int>(tasks, 1));
+    }
+  }
+}
 
 TEST_CASE("vector walks equal the scalar steps", "[cpu]") {
   // One draw in 4,000 from the hub is close enough to a rejection to be redone.

@@ -85,6 +85,7 @@ TEMPLATE_TEST_CASE("borrow_csc checks, and does not copy", "[graph]", ALL_BACKEN
     test::check_error([&] { khop::borrow_csc(ctx, colptr, row); }, words);
   };
   refused({}, {}, "colptr is empty");
+  refused({0}, {0}, "colptr[0] is 0");
   refused({1, 1}, {0}, "colptr[0] is 1");
   refused({0, 2, 1, 2}, {0, 0}, "colptr[2] is 1");
   refused({0, 1, 1}, {0, 0}, "colptr[2] is 1");

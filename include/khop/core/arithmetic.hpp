@@ -33,9 +33,11 @@ KHOP_HOST_DEVICE constexpr std::size_t as_size(T value) {
 
 template <integer To, integer From>
 KHOP_HOST_DEVICE constexpr bool fits(From value) {
-  // A round trip through 64 bits misses only a change of sign.
-  const bool same_bits = as_size(static_cast<To>(value)) == as_size(value);
-  return same_bits && (std::is_signed_v<To> == std::is_signed_v<From> || as_size(value) >> 63 == 0);
+  // One comparison, which vectorises: the range that both types have, moved to start at 0.
+  constexpr std::size_t highest = largest<To> < largest<From> ? largest<To> : largest<From>;
+  constexpr std::size_t negatives =
+      std::is_signed_v<To> && std::is_signed_v<From> ? highest + 1 : 0;
+  return as_size(value) + negatives <= highest + negatives;
 }
 
 KHOP_HOST_DEVICE constexpr std::size_t lesser(std::size_t a, std::size_t b) {

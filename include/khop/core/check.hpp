@@ -65,18 +65,26 @@ void require_below_on_host(const R& values, std::size_t limit, const char* name)
   }
 }
 
+template <class T>
+struct within_range {
+  const T* values;
+  std::size_t first;
+  std::size_t end;
+
+  KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
+    return as_size(values[i]) >= first && as_size(values[i]) < end;
+  }
+};
+
 /// For a colptr from its second entry on.
 template <class Offset>
 struct valid_end {
   static constexpr bool elementwise = true;
   const Offset* values;
-  std::size_t last;
-  std::size_t num_edges;
+  Offset num_edges;
 
   KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
-    const std::size_t end = as_size(values[i]);
-    return (as_size((values - 1)[i]) <= end) & (end <= num_edges) &
-           ((i != last) | (end == num_edges));
+    return ((values - 1)[i] <= values[i]) & (values[i] <= num_edges);
   }
 };
 
@@ -85,10 +93,15 @@ template <class Job, class Offset>
 std::size_t require_colptr(Job& job, const Offset* colptr, std::size_t size, std::size_t edges) {
   if (size == 0) fail("colptr is empty: it needs one more entry than there are columns");
   const char* const demand = "it must start at 0, never fall, and end at the number of edges,";
-  job.require(1, below_limit<Offset>{colptr, size > 1 || edges == 0 ? 1U : 0U},
-              {"colptr", demand, edges});
-  job.require(size - 1, valid_end<Offset>{colptr + 1, size - 2, edges},
+  const auto require_entry = [&](std::size_t at, std::size_t value) {
+    job.require(1, within_range<Offset>{colptr + at, value, value + 1},
+                {"colptr", demand, edges, at});
+  };
+  require_entry(0, 0);
+  job.require(size - 1,
+              valid_end<Offset>{colptr + 1, static_cast<Offset>(lesser(edges, largest<Offset>))},
               {"colptr", demand, edges, 1});
+  require_entry(size - 1, edges);
   return size - 1;
 }
 

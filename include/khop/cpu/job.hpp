@@ -13,18 +13,9 @@
 #include "khop/core/job.hpp"
 #include "khop/cpu/context.hpp"
 #include "khop/cpu/sweep.hpp"
+#include "khop/cpu/tasks.hpp"
 
 namespace khop::detail {
-
-/// Tasks of `step` items each, which cover [0, size).
-struct tiling {
-  std::size_t size;
-  std::size_t step;
-
-  std::size_t count() const { return divide_up(size, step); }
-  std::size_t begin(std::size_t task) const { return task * step; }
-  std::size_t end(std::size_t task) const { return std::min(size, (task + 1) * step); }
-};
 
 class cpu_job : immovable {
  public:
@@ -74,12 +65,13 @@ class cpu_job : immovable {
     return std::clamp<std::size_t>(work / grain, 1, ctx_.threads_);
   }
 
-  /// Calls task(index, worker) for each index below `tasks`, in any order.
+  /// Calls task(index, worker) for each index below `tasks`, in any order. Each thread starts on
+  /// a share of its own, which from one pass to the next is still in its cache, and then helps.
   template <class Task>
   void parallel(std::size_t tasks, std::size_t workers, const Task& task) {
-    std::atomic<std::size_t> next = 0;
+    task_shares shares(tasks, workers);
     run(std::min(workers, tasks), [&](std::size_t worker) {
-      for (std::size_t i = next++; i < tasks; i = next++) task(i, worker);
+      for (std::size_t tried = 0, i = 0; (i = shares.take(worker, tried)) < tasks;) task(i, worker);
     });
   }
 

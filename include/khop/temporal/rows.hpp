@@ -20,17 +20,6 @@ struct delta_of_edge {
   }
 };
 
-template <class T>
-struct within_range {
-  const T* values;
-  std::size_t first;
-  std::size_t end;
-
-  KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
-    return as_size(values[i]) >= first && as_size(values[i]) < end;
-  }
-};
-
 template <class Graph, place Place>
 struct block_rows {
   using node = typename Graph::node_type;
