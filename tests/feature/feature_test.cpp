@@ -73,10 +73,11 @@ TEMPLATE_TEST_CASE("a bad read leaves the caller's buffer alone", "[feature]", A
 TEST_CASE("large reads are right at any alignment, on each instruction set", "[feature]") {
   for (const khop::isa set : {khop::isa::scalar, khop::isa::avx2, khop::isa::avx512}) {
     khop::cpu ctx({.threads = 2, .max_isa = set});
-    for (const std::size_t width : {20U, 64U, 65U, 127U, 400U, 2408U, 300'001U}) {
+    for (const std::size_t width : {20U, 64U, 65U, 127U, 400U, 1024U, 1027U, 2408U, 300'001U}) {
       CAPTURE(set, width);
       const bytes table = numbered_bytes(11 * width);
-      const ids wanted = test::random_seeds(11, 4'400'000 / width, 1);
+      const std::size_t rows = width < 64 ? 10'000 : khop::detail::streaming_bytes / width + 1;
+      const ids wanted = test::random_seeds(11, rows, 1);
       const std::size_t margin = 1 + width % 61;
       bytes expected = rows_of(table, width, wanted);
       expected.insert(expected.begin(), margin, 0xFF);

@@ -105,6 +105,29 @@ TEST_CASE("each instruction set widens and sums alike", "[feature]") {
   }
 }
 
+TEST_CASE("a group's rows are added in their order, however many and wide", "[feature]") {
+  const ids colptr{0, 1, 13, 26, 70, 100};
+  ids rows = test::random_seeds(30, 70, 1);
+  for (const std::int64_t adjacent : test::iota(30)) rows.push_back(adjacent);
+  for (const khop::isa set : {khop::isa::scalar, khop::isa::avx2, khop::isa::avx512}) {
+    khop::cpu ctx({.max_isa = set});
+    for (std::size_t width = 1; width <= 170; ++width) {
+      CAPTURE(set, width);
+      std::vector<float> table(30 * width), expected(5 * width);
+      for (std::size_t i = 0; i < table.size(); ++i) table[i] = value_at(i) / 7;
+      for (std::size_t i = 0; i < expected.size(); ++i) {
+        const std::int64_t first = colptr[i / width], last = colptr[i / width + 1];
+        for (std::int64_t edge = first; edge < last; ++edge)
+          expected[i] += table[test::at(rows[test::at(edge)]) * width + i % width];
+        expected[i] *= 1 / static_cast<float>(last - first);
+      }
+      const auto out = khop::gather_reduce(ctx, khop::feature(table, {30, width}), colptr, rows,
+                                           reduction::mean);
+      CHECK(std::equal(out.begin(), out.end(), expected.begin(), expected.end()));
+    }
+  }
+}
+
 TEST_CASE("floats narrow to nearest, ties to even", "[feature]") {
   CHECK(khop::half::from(1).bits == 0x3C00);
   CHECK(khop::half::from(0.0F) == khop::half::from(-0.0F));

@@ -14,6 +14,8 @@
 
 namespace khop::detail {
 
+inline constexpr std::size_t streaming_bytes = std::size_t{12} << 20;
+
 template <class Id>
 struct gather_task {
   row_source<Id> rows;
@@ -24,13 +26,17 @@ struct gather_task {
 
   const std::byte* row(std::size_t i) const { return rows[first + i]; }
 
+  /// It may be the next task's.
+  const std::byte* row_or_last(std::size_t i) const {
+    return rows[std::min(first + i, rows.count - 1)];
+  }
+
   /// Calls copy(source, i, later) for each row. `later` is a row some kilobytes on, for it to
   /// prefetch.
   template <class Copy>
   void for_rows(const Copy& copy) const {
     const std::size_t lookahead = rows_ahead(width);
-    for (std::size_t i = 0; i < count; ++i)
-      copy(row(i), i, row(std::min(i + lookahead, rows.count - first - 1)));
+    for (std::size_t i = 0; i < count; ++i) copy(row(i), i, row_or_last(i + lookahead));
   }
 };
 
@@ -68,30 +74,42 @@ struct gather_cached {
 
 /// For rows of a cache line or more. Output lines that lie inside a row are streamed straight from
 /// it; a line shared by two rows is joined from the last line of one and the first of the next.
+/// Wide rows are read several at a time, in strips: memory serves that faster.
 struct gather_streamed {
   template <class Lanes, class Id>
   static void run(const gather_task<Id> task) {
-    std::byte seam[2 * cache_line];
-    task.for_rows([&](const std::byte* row, std::size_t i, const std::byte* later) {
-      prefetch(later);
-      std::byte* const to = task.out + i * task.width;
-      const std::size_t owed = reinterpret_cast<std::uintptr_t>(to) % cache_line;
-      std::size_t at = (cache_line - owed) % cache_line;
-      if (i == 0) {
-        std::memcpy(to, row, at);
-      } else if (owed != 0) {
-        std::memcpy(seam + cache_line, row, cache_line);
-        Lanes::stream_line(to - owed, seam + cache_line - owed);
+    constexpr std::size_t band = 8;
+    const std::size_t strip = task.width < 1024 ? task.width : 4 * cache_line;
+    const std::size_t ahead = std::max(rows_ahead(task.width), band);
+    for (std::size_t first = 0; first < task.count; first += band) {
+      for (std::size_t at = 0; at < task.width; at += strip) {
+        for (std::size_t i = first; i < std::min(first + band, task.count); ++i)
+          copy_strip<Lanes>(task, i, at, at + strip, task.row_or_last(i + ahead));
       }
-      for (; at + cache_line <= task.width; at += cache_line) {
-        prefetch(later + at + cache_line - 1);
-        Lanes::stream_line(to + at, row + at);
-      }
-      prefetch(later + task.width - 1);
-      std::memcpy(seam, row + task.width - cache_line, cache_line);
-      if (i + 1 == task.count) std::memcpy(to + at, row + at, task.width - at);
-    });
+    }
     Lanes::finish_streaming();
+  }
+
+  /// Writes the lines that start from byte `begin` to `end` of row i.
+  template <class Lanes, class Id>
+  static void copy_strip(const gather_task<Id>& task, std::size_t i, std::size_t begin,
+                         std::size_t end, const std::byte* later) {
+    const std::byte* const row = task.row(i);
+    std::byte* const to = task.out + i * task.width;
+    std::size_t at = begin + -reinterpret_cast<std::uintptr_t>(to) % cache_line;
+    if (begin == 0) prefetch(later);
+    if (begin == 0 && i == 0) std::memcpy(to, row, at);
+    for (; at < end && at + cache_line <= task.width; at += cache_line) {
+      prefetch(later + at + cache_line - 1);
+      Lanes::stream_line(to + at, row + at);
+    }
+    if (at >= std::min(end, task.width)) return;
+    prefetch(later + task.width - 1);
+    if (i + 1 == task.count) return void(std::memcpy(to + at, row + at, task.width - at));
+    std::byte seam[2 * cache_line];
+    std::memcpy(seam, row + task.width - cache_line, cache_line);
+    std::memcpy(seam + cache_line, task.row(i + 1), cache_line);
+    Lanes::stream_line(to + at, seam + cache_line - (task.width - at));
   }
 };
 
@@ -99,7 +117,6 @@ template <class Id>
 void gather(cpu_job& job, const row_source<Id>& rows, std::byte* out) {
   const std::size_t width = rows.width;
   constexpr std::size_t task_bytes = std::size_t{64} << 10;
-  constexpr std::size_t streaming_bytes = std::size_t{12} << 20;
   if (width == 0) return;
   const tiling tiles{rows.count, divide_up(task_bytes, round_up(width, cache_line))};
   const bool stream = tiles.size * width >= streaming_bytes;

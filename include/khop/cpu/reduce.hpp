@@ -1,5 +1,7 @@
 // Sums groups of rows straight from a table, widening 16-bit floats on the way. A group's rows are
-// added in order, so the result does not depend on the threads or the instruction set.
+// added in order, so the result does not depend on the threads or the instruction set. Wide rows
+// are read several at a time, in strips that fit the registers: memory serves that faster than one
+// row after another.
 #pragma once
 
 #include <algorithm>
@@ -39,46 +41,46 @@ struct reduce_lanes {
                   std::size_t end, sum* out) {
     constexpr std::size_t count = sums_of<Lanes, sum>::count;
     const std::size_t size = rows.width / sizeof(T);
+    if constexpr (count > 1) {
+      if (size < count) return run<void>(rows, groups, begin, end, out);
+    }
     const std::size_t ahead = rows_ahead(rows.width);
     for (std::size_t group = begin; group < end; ++group) {
       const std::size_t first = groups.start(group);
       const std::size_t last = groups.start(group + 1);
-      const group_task<Id> task{rows,
-                                first,
-                                last,
-                                ahead,
-                                groups.mean,
-                                out + group * size,
-                                out + lesser(group + 2, end - 1) * size};
-      if (first == last) {
-        std::fill_n(task.out, size, sum{0});
-      } else if (size < count) {
-        in_memory<void>(task);
-      } else if (size <= registers * count) {
-        in_registers<Lanes>(task, std::make_index_sequence<registers>());
-      } else {
-        in_memory<Lanes>(task);
+      if (first == last) std::fill_n(out + group * size, size, sum{0});
+      // Rows that are adjacent come fastest in their order.
+      const bool adjacent = last - first > 1 && rows[first + 1] == rows[first] + rows.width;
+      for (std::size_t from = first, to = 0; from < last; from = to) {
+        to = lesser(from + (adjacent ? 1 : band_rows), last);
+        add_band<Lanes>(band<Id>{rows, from, to, std::max(ahead, to - from), from != first,
+                                 groups.mean && to == last ? last - first : 1, out + group * size,
+                                 out + lesser(group + 2, end - 1) * size},
+                        std::make_index_sequence<strip_registers>());
       }
     }
   }
 
  private:
-  static constexpr std::size_t registers = 8;
+  static constexpr std::size_t band_rows = 12;
+  static constexpr std::size_t strip_registers = 4;
 
+  /// Consecutive rows of one group.
   template <class Id>
-  struct group_task {
+  struct band {
     const row_source<Id>& rows;
     std::size_t first;
     std::size_t last;
     std::size_t ahead;
-    bool mean;
+    bool continues;  ///< `out` has the sum of the rows before
+    std::size_t divisor;
     sum* out;
     const sum* later_out;
 
-    sum scale() const { return 1 / static_cast<sum>(last - first); }
     const T* row(std::size_t i) const { return reinterpret_cast<const T*>(rows[i]); }
     const T* later(std::size_t i) const { return row(std::min(i + ahead, rows.count - 1)); }
   };
+
   template <class Lanes, class Value>
   static void load(const T* from, Value& value) {
     if constexpr (std::is_same_v<T, sum>) {
@@ -90,66 +92,45 @@ struct reduce_lanes {
     }
   }
 
-  /// Registers that would pass the end of a row are moved back onto it, and compute some values
-  /// twice.
+  /// The last strip has a register more. Those that would pass the end of the row are moved back
+  /// onto it, and compute some values twice.
   template <class Lanes, class Id, std::size_t... K>
-  static void in_registers(const group_task<Id> task, std::index_sequence<K...> /*registers*/) {
+  static void add_band(const band<Id> task, std::index_sequence<K...> registers) {
     constexpr std::size_t count = sums_of<Lanes, sum>::count;
+    constexpr std::size_t strip = sizeof...(K) * count;
     const std::size_t size = task.rows.width / sizeof(T);
-    const std::size_t at[] = {std::min(K * count, size - count)...};
-    typename sums_of<Lanes, sum>::type total[sizeof...(K)]{}, term{};
-    (prefetch(task.later_out + at[K]), ...);
-    for (std::size_t i = task.first; i < task.last; ++i) {
-      const T* const now = task.row(i);
-      const T* const later = task.later(i);
-      (prefetch(later + at[K]), ...);
-      prefetch(later + size - 1);
-      if (i == task.first) {
-        (load<Lanes>(now + at[K], total[K]), ...);
-      } else {
-        ((load<Lanes>(now + at[K], term), total[K] += term), ...);
-      }
-    }
-    if (task.mean) ((total[K] *= task.scale()), ...);
-    (std::memcpy(task.out + at[K], &total[K], sizeof term), ...);
+    std::size_t at = 0;
+    for (; at + strip + count <= size; at += strip)
+      add_strip<Lanes>(task, {at + K * count...}, registers);
+    add_strip<Lanes>(task, {lesser(at + K * count, size - count)..., size - count},
+                     std::make_index_sequence<sizeof...(K) + 1>());
   }
 
-  /// Adds row after row to the output. Its last values, which may overlap those before, are kept
-  /// apart.
-  template <class Lanes, class Id>
-  static void in_memory(const group_task<Id> task) {
+  template <class Lanes, class Id, std::size_t... K>
+  static void add_strip(const band<Id> task, const std::size_t (&at)[sizeof...(K)],
+                        std::index_sequence<K...> /*registers*/) {
     constexpr std::size_t count = sums_of<Lanes, sum>::count;
-    const std::size_t end = task.rows.width / sizeof(T) - count;
-    typename sums_of<Lanes, sum>::type tail{}, term{}, total{};
-    for (std::size_t i = task.first; i < task.last; ++i) {
+    const auto prefetch_strip = [&]<class U>(const U* row) {
+      ((K * count * sizeof(U) % cache_line == 0 ? prefetch(row + at[K]) : void()), ...);
+      if (sizeof...(K) > strip_registers) prefetch(row + at[sizeof...(K) - 1] + count - 1);
+    };
+    typename sums_of<Lanes, sum>::type total[sizeof...(K)]{}, term{};
+    std::size_t i = task.first;
+    if (task.continues) {
+      (std::memcpy(&total[K], task.out + at[K], sizeof term), ...);
+    } else {
+      prefetch_strip(task.later_out);
+      prefetch_strip(task.later(i));
+      const T* const now = task.row(i++);
+      (load<Lanes>(now + at[K], total[K]), ...);
+    }
+    for (; i < task.last; ++i) {
+      prefetch_strip(task.later(i));
       const T* const now = task.row(i);
-      const T* const later = task.later(i);
-      for (std::size_t at = 0; at < end; at += count) {
-        prefetch(later + at);
-        load<Lanes>(now + at, term);
-        if (i == task.first) {
-          prefetch(task.later_out + at);
-        } else {
-          std::memcpy(&total, task.out + at, sizeof total);
-          term += total;
-        }
-        std::memcpy(task.out + at, &term, sizeof term);
-      }
-      prefetch(later + end);
-      prefetch(later + end + count - 1);
+      ((load<Lanes>(now + at[K], term), total[K] += term), ...);
     }
-    load<Lanes>(task.row(task.first) + end, tail);
-    for (std::size_t i = task.first + 1; i < task.last; ++i)
-      load<Lanes>(task.row(i) + end, term), tail += term;
-    if (task.mean) {
-      for (std::size_t at = 0; at < end; at += count) {
-        std::memcpy(&total, task.out + at, sizeof total);
-        total *= task.scale();
-        std::memcpy(task.out + at, &total, sizeof total);
-      }
-      tail *= task.scale();
-    }
-    std::memcpy(task.out + end, &tail, sizeof tail);
+    if (task.divisor > 1) ((total[K] *= 1 / static_cast<sum>(task.divisor)), ...);
+    (std::memcpy(task.out + at[K], &total[K], sizeof term), ...);
   }
 };
 
