@@ -64,10 +64,15 @@ struct id_map_view {
   const std::uint32_t* table;
   std::size_t slots;
 
+  /// For a vacant slot, any key.
+  KHOP_HOST_DEVICE const std::int64_t* key_for(std::uint32_t position) const {
+    return keys + position * std::size_t{position != vacant_slot};
+  }
+
   /// Whether the search for `id` goes on past a slot that holds `position`.
   KHOP_HOST_DEVICE bool holds_other(std::uint32_t position, std::size_t id) const {
-    const std::size_t taken = position != vacant_slot ? 1 : 0;
-    return (taken & std::size_t{as_size(keys[position * taken]) != id}) != 0;
+    const bool differs = as_size(*key_for(position)) != id;
+    return (position != vacant_slot) & differs;
   }
 
   /// The first position of `id`, or vacant_slot.
@@ -79,7 +84,7 @@ struct id_map_view {
 };
 
 /// A call makes `Lockstep` searches, in rounds of one probe each. So nothing branches on a probe,
-/// and their cache misses overlap.
+/// and their cache misses overlap: no load of a round waits for the result of another search.
 template <class Keys, std::size_t Lockstep>
 struct find_keys {
   id_map_view map;
@@ -90,6 +95,7 @@ struct find_keys {
   KHOP_HOST_DEVICE void operator()(std::size_t tile) const {
     std::size_t open[Lockstep];
     std::size_t slots[Lockstep];
+    bool goes_on[Lockstep];
     std::size_t left = lesser(Lockstep, size - tile * Lockstep);
     for (std::size_t j = 0; j < left; ++j) {
       open[j] = tile * Lockstep + j;
@@ -97,12 +103,13 @@ struct find_keys {
       prefetch(map.table + slots[j]);
     }
     for (std::size_t kept = 0; left > 0; left = kept, kept = 0) {
-      for (std::size_t j = 0; j < left; ++j) {
-        const std::size_t i = open[j];
-        const std::uint32_t position = positions[i] = map.table[slots[j]];
-        open[kept] = i;
+      for (std::size_t j = 0; j < left; ++j)
+        prefetch(map.key_for(positions[open[j]] = map.table[slots[j]]));
+      for (std::size_t j = 0; j < left; ++j)
+        goes_on[j] = map.holds_other(positions[open[j]], as_size(wanted.at(open[j])));
+      for (std::size_t j = 0; j < left; kept += std::size_t{goes_on[j++]}) {
+        open[kept] = open[j];
         slots[kept] = next_slot(slots[j], map.slots);
-        kept += std::size_t{map.holds_other(position, as_size(wanted.at(i)))};
       }
     }
   }

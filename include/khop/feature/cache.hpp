@@ -92,7 +92,6 @@ void cache_rows(Ctx& ctx, const any_feature& table, byte_size budget, const Scor
 
 inline void drop_cache(const any_feature& table) { table.table_to_change().cache = nullptr; }
 
-/// All zero for a feature without a cache.
 namespace detail {
 
 inline cache_report report_of(const row_cache* cache) {
@@ -104,6 +103,7 @@ inline cache_report report_of(const row_cache* cache) {
 
 }  // namespace detail
 
+/// All zero for a feature without a cache.
 inline cache_report report_cache(const any_feature& table) {
   return detail::report_of(table.table().cache.get());
 }
