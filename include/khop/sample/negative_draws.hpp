@@ -26,23 +26,37 @@ struct negative_view {
     return covered != nullptr ? covered[first + count] - covered[first] : count;
   }
 
-  /// Other than `own`, if that is a destination; `unbounded` if there is none.
-  KHOP_HOST_DEVICE std::size_t draw(std::size_t source, std::size_t own, generator& random,
-                                    untimed /*now*/) const {
+  /// Other than `own`, if that is a destination; -1 if there is none.
+  KHOP_HOST_DEVICE void fill(view<Node> out, std::size_t source, std::size_t own, generator& random,
+                             untimed /*now*/) const {
     const edge_run list = banned[source];
     const column_run listed = own < num_dst ? find_pair(banned, source, own) : column_run{0, 1};
     const std::size_t own_mass = listed.size == 0 ? mass_before(own + 1) - mass_before(own) : 0;
+    const std::size_t before_own =
+        own_mass > 0 ? mass_before(own) - covered_by(list.first, listed.first - list.first) : 0;
     const std::size_t left = mass_before(num_dst) - covered_by(list.first, list.degree) - own_mass;
-    if (left == 0) return unbounded;
-    std::size_t drawn = random.below(left);
-    if (own_mass > 0 &&
-        drawn >= mass_before(own) - covered_by(list.first, listed.first - list.first))
-      drawn += own_mass;
-    const std::size_t passed = count_while(list.degree, [&](std::size_t i) {
-      return mass_before(as_size(banned.row[list.first + i])) - covered_by(list.first, i) <= drawn;
-    });
-    const std::size_t mass = drawn + covered_by(list.first, passed);
-    return masses != nullptr ? count_below(masses + 1, num_dst, mass + 1) : mass;
+    const auto step_over = [&](std::size_t drawn) {
+      const std::size_t passed = count_while(list.degree, [&](std::size_t i) {
+        return mass_before(as_size(banned.row[list.first + i])) - covered_by(list.first, i) <=
+               drawn;
+      });
+      const std::size_t mass = drawn + covered_by(list.first, passed);
+      return masses != nullptr ? count_below(masses + 1, num_dst, mass + 1) : mass;
+    };
+    if (left == 0) {
+      for (Node& node : out) node = static_cast<Node>(-1);
+      return;
+    }
+    for (Node& node : out) {
+      const std::size_t drawn = random.below(left);
+      node = static_cast<Node>(step_over(drawn + own_mass * std::size_t{drawn >= before_own}));
+    }
+  }
+
+  template <time_type Now>
+  KHOP_HOST_DEVICE void fill(view<Node> out, std::size_t source, std::size_t own, generator& random,
+                             Now now) const {
+    for (Node& node : out) node = static_cast<Node>(draw(source, own, random, now));
   }
 
   /// A pair is banned from its first event on. That is no run of the list, so this rejects, and
@@ -95,10 +109,9 @@ struct draw_negatives {
       prefetch_search(table.banned, as_size(sources[i]));
     for (std::size_t i = first; i < end; ++i) {
       generator random(key, i);
-      for (std::size_t j = 0; j < each; ++j)
-        out[i * each + j] = static_cast<Node>(
-            table.draw(as_size(sources[i]), own != nullptr ? as_size(own[i]) : unbounded, random,
-                       times != nullptr ? times[i] : Time{}));
+      table.fill({out + i * each, each}, as_size(sources[i]),
+                 own != nullptr ? as_size(own[i]) : unbounded, random,
+                 times != nullptr ? times[i] : Time{});
     }
   }
 };
