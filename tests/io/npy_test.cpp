@@ -2,6 +2,7 @@
 
 #include <complex>
 #include <csignal>
+#include <numeric>
 
 #include "support/backends.hpp"
 #include "support/files.hpp"
@@ -33,6 +34,14 @@ TEST_CASE("a saved array loads and maps, and has NumPy's bytes", "[io]") {
   khop::save_npy(folder / "a.npy", khop::array<float>({0, 7}));
   CHECK(khop::map_npy<float>(folder / "a.npy").shape() == khop::shape(0, 7));
   CHECK(values(pages) == ids{1, 2, 3, 4, 5, -1});
+}
+
+TEST_CASE("an array that is written in several pieces comes back whole", "[io]") {
+  const test::scratch_folder folder;
+  ids saved(1'100'001);
+  std::iota(saved.begin(), saved.end(), 0);
+  khop::save_npy(folder / "a.npy", saved);
+  CHECK((values(khop::load_npy<std::int64_t>(folder / "a.npy")) == saved));
 }
 
 TEST_CASE("the forms that NumPy writes give the right rows", "[io]") {

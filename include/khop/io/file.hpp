@@ -68,9 +68,13 @@ class file : immovable {
     return done;
   }
 
+  /// The disk starts on each piece while the next is copied, which leaves less for `sync`.
   void write(const void* from, std::size_t bytes) {
+    constexpr std::size_t piece = std::size_t{4} << 20;
     for (std::size_t done = 0; done < bytes;) {
-      const ssize_t put = ::write(descriptor_, static_cast<const char*>(from) + done, bytes - done);
+      if (done > 0) ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+      const ssize_t put =
+          ::write(descriptor_, static_cast<const char*>(from) + done, lesser(bytes - done, piece));
       if (put < 0 && errno != EINTR) fail_system("write", name_);
       if (put > 0) done += as_size(put);
     }
