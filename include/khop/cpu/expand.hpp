@@ -1,7 +1,7 @@
 // One hop on the CPU. The work is cache misses, so it runs as separate passes that can each
 // prefetch far ahead: plan every query from colptr; then, chunk by chunk, pick positions without
-// touching `row`, and fetch them. The caller's thread relabels finished chunks, in order, while the
-// others pick and fetch.
+// waiting for `row`, and fetch them. The caller's thread relabels finished chunks, in order, while
+// the others pick and fetch.
 #pragma once
 
 #include <algorithm>
@@ -25,9 +25,10 @@ struct no_look_ahead {
 };
 
 /// Consecutive queries whose picks go, one after another, to `positions`.
-template <class Selection, class Queries>
+template <class Selection, class Queries, class Node>
 struct pick_task {
   const planned_row<Selection>* rows;
+  const Node* neighbors;  ///< the graph's `row`, to prefetch from
   Queries queries;
   std::size_t begin;
   std::size_t end;
@@ -80,6 +81,7 @@ class cpu_hop {
   using offset = typename Graph::offset_type;
   using selection_type = plan_of<Rule, Graph, Queries>;
   using row_type = planned_row<selection_type>;
+  using task_type = pick_task<selection_type, Queries, typename Graph::node_type>;
 
  public:
   cpu_hop(cpu_job& job, const Graph& graph, const Queries& queries, const Rule& rule,
@@ -175,14 +177,9 @@ class cpu_hop {
       return fetch(chunk, [&](auto from, auto* to) { fetch_columns(from, rows, to); });
     }
     std::size_t* const positions = scratch_.data() + worker * scratch_.shape()[1];
-    const pick_task<selection_type, Queries> task{rows_.data(),
-                                                  queries_,
-                                                  begin,
-                                                  tiles_.end(index),
-                                                  request_.key,
-                                                  positions,
-                                                  positions + positions_size_,
-                                                  table_size_};
+    const task_type task{rows_.data(),      graph_.row,   queries_,  begin,
+                         tiles_.end(index), request_.key, positions, positions + positions_size_,
+                         table_size_};
     const isa set = job_.instruction_set();
     if constexpr (!pruned<Graph> && requires {
                     batched_rule<Rule>::fetch(rule_, task, set, graph_.row, out_.row.data());
@@ -196,7 +193,7 @@ class cpu_hop {
     }
   }
 
-  void skip_holes(const pick_task<selection_type, Queries>& task) const {
+  void skip_holes(const task_type& task) const {
     task.for_each_row(
         [&](std::size_t row, std::size_t* picked) {
           const edge_run edges = runs_[row];

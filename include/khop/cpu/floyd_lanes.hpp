@@ -114,7 +114,10 @@ struct floyd_lanes {
     for (std::size_t lane = 0; lane < size; ++lane) {
       const std::size_t first = task.rows[lanes.row[lane]].first;
       std::size_t* const out = lanes.out[lane];
-      for (std::size_t j = 0; j < fanout; ++j) out[j] = first + picked[j][lane];
+      for (std::size_t j = 0; j < fanout; ++j) {
+        out[j] = first + picked[j][lane];
+        prefetch_far(task.neighbors + out[j]);  // so that memory works during the next draws
+      }
       if (least_rest[lane] <= lanes.degree[lane]) pick_scalar(rule, task, lanes.row[lane], out);
     }
   }
