@@ -62,9 +62,9 @@ int main() {
   print("visits", khop::most_visited(ctx, walks, 8, {5}));
   const std::vector<std::uint8_t> mask(src.begin(), src.end());
   print("masked", khop::sample_neighbors(ctx, graph, seeds, khop::masked(mask, 30)));
-  const auto merged =
-      khop::merge_samples(ctx, khop::sample_subgraph(ctx, typed, {{"a", seeds}}, {2, 1}),
-                          khop::sample_blocks(ctx, typed, {{"b", seeds}, {"a", {7, 7}}}, {1, 1}));
+  const auto of_a = khop::sample_subgraph(ctx, typed, {{"a", seeds}}, {2, 1});
+  const auto of_both = khop::sample_blocks(ctx, typed, {{"b", seeds}, {"a", {7, 7}}}, {1, 1});
+  const auto merged = khop::merge_samples(ctx, of_a, of_both);
   print("merged", merged);
   print("sorted", khop::format_sample(ctx, merged));
   print("induced", khop::induced_subgraph(ctx, graph, seeds));
