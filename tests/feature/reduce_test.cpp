@@ -128,6 +128,15 @@ TEST_CASE("a group's rows are added in their order, however many and wide", "[fe
   }
 }
 
+TEST_CASE("adjacent rows of a table too large for the caches are summed", "[feature]") {
+  khop::cpu ctx;
+  constexpr std::int64_t rows = khop::detail::streaming_bytes / 400 + 1;
+  const std::vector<float> table(rows * 100, 1);
+  const auto out = khop::gather_reduce(ctx, khop::feature(table, {rows, 100}), {0, rows},
+                                       test::iota(rows), reduction::sum);
+  CHECK(test::values(out) == ids(100, rows));
+}
+
 TEST_CASE("floats narrow to nearest, ties to even", "[feature]") {
   CHECK(khop::half::from(1).bits == 0x3C00);
   CHECK(khop::half::from(0.0F) == khop::half::from(-0.0F));

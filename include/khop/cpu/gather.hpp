@@ -9,12 +9,11 @@
 
 #include "khop/core/rows.hpp"
 #include "khop/cpu/copy_row.hpp"
+#include "khop/cpu/hints.hpp"
 #include "khop/cpu/job.hpp"
 #include "khop/cpu/lanes.hpp"
 
 namespace khop::detail {
-
-inline constexpr std::size_t streaming_bytes = std::size_t{12} << 20;
 
 template <class Id>
 struct gather_task {

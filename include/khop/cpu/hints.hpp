@@ -8,6 +8,9 @@
 
 namespace khop::detail {
 
+/// So many bytes do not stay in the caches.
+inline constexpr std::size_t streaming_bytes = std::size_t{12} << 20;
+
 /// As `prefetch`, but into the second-level cache, which can have more misses in flight.
 [[gnu::always_inline]] inline void prefetch_far(const void* address) {
   __builtin_prefetch(address, 0, 2);

@@ -45,14 +45,16 @@ struct reduce_lanes {
       if (size < count) return run<void>(rows, groups, begin, end, out);
     }
     const std::size_t ahead = rows_ahead(rows.width);
+    const bool uncached = rows.count * rows.width >= streaming_bytes;
     for (std::size_t group = begin; group < end; ++group) {
       const std::size_t first = groups.start(group);
       const std::size_t last = groups.start(group + 1);
       if (first == last) std::fill_n(out + group * size, size, sum{0});
-      // Rows that are adjacent come fastest in their order.
-      const bool adjacent = last - first > 1 && rows[first + 1] == rows[first] + rows.width;
+      // Adjacent rows that are not in the caches come fastest in their order.
+      const bool in_order =
+          uncached && last - first > 1 && rows[first + 1] == rows[first] + rows.width;
       for (std::size_t from = first, to = 0; from < last; from = to) {
-        to = lesser(from + (adjacent ? 1 : band_rows), last);
+        to = lesser(from + (in_order ? 1 : band_rows), last);
         add_band<Lanes>(band<Id>{rows, from, to, std::max(ahead, to - from), from != first,
                                  groups.mean && to == last ? last - first : 1, out + group * size,
                                  out + lesser(group + 2, end - 1) * size},
