@@ -36,9 +36,13 @@ def chart(ratios: dict[str, list[float]]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
+def short(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def cells(runs: list[re.Match[str]]) -> str:
     """khop's time, the ratio to the peer, and khop's time as a multiple of the floor."""
-    khop, ratio = (" / ".join(f"{float(run[i]):.3g}" for run in runs) for i in (2, 4))
+    khop, ratio = (" / ".join(short(float(run[i])) for run in runs) for i in (2, 4))
     floor = " / ".join(f"{float(run[2]) / float(run[6]):.1f}" for run in runs if run[6])
     return f"{khop} | {ratio} | {floor}"
 
