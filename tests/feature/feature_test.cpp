@@ -76,8 +76,7 @@ TEST_CASE("large reads are right at any alignment, on each instruction set", "[f
     for (const std::size_t width : {20U, 64U, 65U, 127U, 400U, 1024U, 1027U, 2408U, 300'001U}) {
       CAPTURE(set, width);
       const bytes table = numbered_bytes(11 * width);
-      const std::size_t rows = width < 64 ? 10'000 : khop::detail::streaming_bytes / width + 1;
-      const ids wanted = test::random_seeds(11, rows, 1);
+      const ids wanted = test::random_seeds(11, khop::detail::streaming_bytes / width + 1, 1);
       const std::size_t margin = 1 + width % 61;
       bytes expected = rows_of(table, width, wanted);
       expected.insert(expected.begin(), margin, 0xFF);

@@ -2,10 +2,10 @@
 
 #include <complex>
 #include <csignal>
-#include <numeric>
 
 #include "support/backends.hpp"
 #include "support/files.hpp"
+#include "support/graphs.hpp"
 
 using namespace std::string_literals;
 using test::ids;
@@ -38,8 +38,7 @@ TEST_CASE("a saved array loads and maps, and has NumPy's bytes", "[io]") {
 
 TEST_CASE("an array that is written in several pieces comes back whole", "[io]") {
   const test::scratch_folder folder;
-  ids saved(1'100'001);
-  std::iota(saved.begin(), saved.end(), 0);
+  const ids saved = test::iota(1'100'001);
   khop::save_npy(folder / "a.npy", saved);
   CHECK((values(khop::load_npy<std::int64_t>(folder / "a.npy")) == saved));
 }

@@ -31,17 +31,17 @@ KHOP_HOST_DEVICE constexpr std::size_t as_size(T value) {
   return static_cast<std::size_t>(value);
 }
 
+KHOP_HOST_DEVICE constexpr std::size_t lesser(std::size_t a, std::size_t b) {
+  return a < b ? a : b;
+}
+
 template <integer To, integer From>
 KHOP_HOST_DEVICE constexpr bool fits(From value) {
   // One comparison, which vectorises: the range that both types have, moved to start at 0.
-  constexpr std::size_t highest = largest<To> < largest<From> ? largest<To> : largest<From>;
+  constexpr std::size_t highest = lesser(largest<To>, largest<From>);
   constexpr std::size_t negatives =
       std::is_signed_v<To> && std::is_signed_v<From> ? highest + 1 : 0;
   return as_size(value) + negatives <= highest + negatives;
-}
-
-KHOP_HOST_DEVICE constexpr std::size_t lesser(std::size_t a, std::size_t b) {
-  return a < b ? a : b;
 }
 
 KHOP_HOST_DEVICE constexpr std::size_t divide_up(std::size_t n, std::size_t step) {
