@@ -40,7 +40,8 @@ set(shared_tags core gpu graph sample feature temporal loader data)
 khop_bundle(sampling sampling.bundle.cpp ${sampling_tests} cpu/limits_test.cpp cpu/threads_test.cpp
             gpu/emulated_test.cpp loader/schedule_test.cpp)
 khop_bundle(tables tables.bundle.cpp ${table_tests} core/array_test.cpp core/random_test.cpp
-            io/edge_list_test.cpp io/npy_test.cpp cpu/fast_forms_test.cpp)
+            io/edge_list_test.cpp io/npy_test.cpp io/pieces_test.cpp
+            cpu/fast_forms_test.cpp)
 add_executable(khop_tests ${sampling} ${tables})
 khop_add_tests(khop_tests TAGS ${shared_tags} io cpu)
 if(NOT KHOP_SANITIZE MATCHES thread) # which cannot follow threads started after a fork

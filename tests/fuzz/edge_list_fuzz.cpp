@@ -1,12 +1,12 @@
-// Any text is refused with a line number, or gives a sound graph that accounts for every line. The
-// first two bytes choose the options.
+// Any text is refused with a line number, or gives a sound graph that accounts for every line, and
+// pieces give what single lines give. The first two bytes choose the options.
 #include <cctype>
 #include <cstdint>
 #include <cstdlib>
 #include <sstream>
 #include <string>
 
-#include <khop/io/edge_list.hpp>
+#include "../support/edge_text.hpp"
 
 namespace {
 
@@ -47,8 +47,10 @@ std::size_t telling_lines(const std::string& text) {
 
 template <class Time>
 void check(const std::string& text, const khop::edge_list_options& options) {
-  std::istringstream stream(text);
-  const auto edges = khop::read_edge_list<std::int32_t, Time>(stream, options);
+  const test::reading<Time> found(text, options, 100);
+  require(found == test::reading<Time>(text, options, 0));
+  if (!found.refusal.empty()) return require(found.refusal.starts_with("text: line "));
+  const auto& edges = found.edges;
   const std::size_t count = edges.src.size();
   require(edges.dst.size() == count && edges.num_rows <= count);
   require(edges.weights.size() == (options.weight.given() ? count : 0));
@@ -70,10 +72,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   std::string text(data + 2, data + size);
   const khop::edge_list_options options = options_from(data[0], data[1]);
   if (data[1] >> 4 == 7 && options.comments) straddle_blocks(text);
-  try {
-    (data[0] & 16) != 0 ? check<double>(text, options) : check<std::int64_t>(text, options);
-  } catch (const khop::io_error& refusal) {
-    require(std::string_view(refusal.what()).starts_with("the stream: line "));
-  }
+  (data[0] & 16) != 0 ? check<double>(text, options) : check<std::int64_t>(text, options);
   return 0;
 }

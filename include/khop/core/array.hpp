@@ -110,6 +110,17 @@ using pinned_array = array<T, place::pinned>;
 template <class T>
 using device_array = array<T, place::device>;
 
+namespace detail {
+
+/// At least `size` elements of an array that is used again and again. Its contents may be lost.
+template <class T>
+T* room_for(std::size_t size, array<T>& scratch) {
+  if (scratch.size() < size) scratch = array<T>(size + size / 4);
+  return scratch.data();
+}
+
+}  // namespace detail
+
 /// The shape of an array; for any other range, its length.
 template <contiguous R>
 shape shape_of(const R& range) {

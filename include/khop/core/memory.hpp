@@ -3,12 +3,15 @@
 #pragma once
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "khop/core/arithmetic.hpp"
 #include "khop/core/error.hpp"
@@ -89,6 +92,30 @@ class memory_source : public memory_owner, public std::enable_shared_from_this<m
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t huge_page = std::size_t{2} << 20;
 
+/// Asks for huge pages wherever a whole one lies within these bytes.
+inline void advise_huge_pages(void* data, std::size_t bytes) {
+  const std::size_t lead = -reinterpret_cast<std::uintptr_t>(data) % huge_page;
+  if (bytes < lead + huge_page) return;
+  ::madvise(static_cast<std::byte*>(data) + lead, (bytes - lead) / huge_page * huge_page,
+            MADV_HUGEPAGE);
+}
+
+/// Asks for the pages of these bytes now and in one call, which is cheaper than a fault for each.
+inline void populate(void* data, std::size_t bytes) {
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which glibc has from 2.35 on
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(data) % as_size(::getpagesize());
+  if (bytes > 0) ::madvise(static_cast<std::byte*>(data) - lead, lead + bytes, populate_write);
+}
+
+template <class T>
+void reserve_in_huge_pages(std::vector<T>& values, std::size_t capacity) {
+  std::vector<T> larger;
+  larger.reserve(capacity);
+  advise_huge_pages(larger.data(), capacity * sizeof(T));
+  larger.assign(std::make_move_iterator(values.begin()), std::make_move_iterator(values.end()));
+  values = std::move(larger);
+}
+
 /// Whole huge pages that read as zero and cost nothing until touched.
 class huge_page_source final : public memory_source {
  public:
@@ -102,9 +129,7 @@ class huge_page_source final : public memory_source {
     std::byte* const data = static_cast<std::byte*>(mapping) + lead;
     if (lead > 0) ::munmap(mapping, lead);
     ::munmap(data + length, huge_page - lead);
-#ifdef MADV_HUGEPAGE
-    ::madvise(data, length, MADV_HUGEPAGE);
-#endif
+    advise_huge_pages(data, length);
     return data;
   }
   void release(void* data, std::size_t bytes) noexcept override {

@@ -10,9 +10,9 @@
 #include "khop/core/fork.hpp"
 #include "khop/core/pool.hpp"
 #include "khop/core/random.hpp"
+#include "khop/core/thread_pool.hpp"
 #include "khop/cpu/label_table.hpp"
 #include "khop/cpu/lanes.hpp"
-#include "khop/cpu/thread_pool.hpp"
 
 namespace khop {
 
@@ -38,7 +38,7 @@ class cpu {
  public:
   using job = detail::cpu_job;
   static constexpr place memory = place::host;
-  static constexpr int max_threads = 4096;
+  static constexpr int max_threads = detail::max_threads;
 
   explicit cpu(const cpu_options& options = {})
       : cpu(options,
@@ -83,18 +83,11 @@ class cpu {
   using shared_pool = std::shared_ptr<const detail::open_pool<detail::pool>>;
 
   cpu(const cpu_options& options, shared_pool pool)
-      : threads_(thread_count(options.threads)),
+      : threads_(detail::thread_count(options.threads)),
         max_table_bytes_(options.max_table_bytes),
         isa_(std::min(options.max_isa, best_isa())),
         seeds_(options.seed),
         pool_(std::move(pool)) {}
-
-  static std::size_t thread_count(int asked) {
-    if (asked < 0 || asked > max_threads) {
-      detail::fail("threads is ", asked, ": it must be from 0 to ", max_threads);
-    }
-    return asked == 0 ? detail::usable_cores() : detail::as_size(asked);
-  }
 
   detail::thread_pool& helpers() {
     if (helpers_.get() == nullptr) {

@@ -200,10 +200,7 @@ class cpu_job : immovable {
 
   template <class Work>
   void run(std::size_t workers, const Work& work) {
-    const auto erased = [](const void* self, std::size_t worker) {
-      (*static_cast<const Work*>(self))(worker);
-    };
-    dispatch(workers, erased, &work);
+    dispatch(workers, thread_pool::call_as<Work>, &work);
   }
 
   // Not inlined, so that each piece of work is compiled once.

@@ -67,11 +67,14 @@ struct banner {
     bipartite = rows != columns;
   }
 
-  [[gnu::noinline]] void check_entry(const line_reader& lines, std::string_view row,
-                                     std::string_view column) const {
+  [[gnu::flatten]] bool has_entry(std::string_view row, std::string_view column) const {
     std::size_t i = 0;
     std::size_t j = 0;
-    if (parse_number(row, i) && parse_number(column, j) && i - 1 < rows && j - 1 < columns) return;
+    return parse_number(row, i) && parse_number(column, j) && i - 1 < rows && j - 1 < columns;
+  }
+
+  void check_entry(const line_reader& lines, std::string_view row, std::string_view column) const {
+    if (has_entry(row, column)) return;
     lines.reject("the entry ", shown(row), ", ", shown(column), " is outside the matrix of ", rows,
                  " x ", columns, ", which counts from 1: mend it, or the size on line ", size_line);
   }

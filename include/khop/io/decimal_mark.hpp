@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <concepts>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -18,9 +19,17 @@ class decimal_mark {
       : lines_(lines), mark_(given), sure_(given != 0), point_is_usual_(separator != ';') {}
 
   /// `field` with a point for its mark. It lasts until the next call.
-  std::string_view with_point(std::string_view field) {
-    return sure_ && mark_ == '.' ? field : weigh(field);
+  std::string_view with_point(std::string_view field) { return is_point() ? field : weigh(field); }
+
+  /// Whether `field` is a number that says nothing new about the mark.
+  template <std::floating_point T>
+  bool try_read(std::string_view field, T& value) const {
+    if (!sure_) return !has_mark(field) && parse_number(field, value);
+    if (mark_ == '.') return parse_number(field, value);
+    return parse_short_decimal(field, mark_, value) || read_long(field, value);
   }
+
+  bool is_point() const { return sure_ && mark_ == '.'; }
 
   void finish() const {
     if (sure_ || doubt_line_ == 0) return;
@@ -29,9 +38,20 @@ class decimal_mark {
   }
 
  private:
+  static bool is_mark(char c) { return c == '.' || c == ','; }
+  static bool has_mark(std::string_view field) {
+    return std::any_of(field.begin(), field.end(), is_mark);
+  }
+
+  template <class T>
+  [[gnu::noinline]] bool read_long(std::string_view field, T& value) const {
+    std::string text(field);
+    std::replace(text.begin(), text.end(), ',', '.');
+    return field.find('.') == npos && parse_number(text, value);
+  }
+
   [[gnu::noinline]] std::string_view weigh(std::string_view field) {
-    const auto* const at =
-        std::find_if(field.begin(), field.end(), [](char c) { return c == '.' || c == ','; });
+    const auto* const at = std::find_if(field.begin(), field.end(), is_mark);
     if (at == field.end()) return field;
     text_ = field;
     text_[as_size(at - field.begin())] = '.';

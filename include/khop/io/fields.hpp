@@ -71,6 +71,11 @@ class field_splitter {
   /// Without the blanks and quotes around them. They last until the next split.
   const std::vector<std::string_view>& fields() const { return fields_; }
 
+  /// Empty if there is none.
+  std::string_view field(std::size_t column) const {
+    return column < fields_.size() ? fields_[column] : std::string_view();
+  }
+
   row_width width() const {
     std::size_t least = fields_.size();
     while (least > 0 && fields_[least - 1].empty()) --least;

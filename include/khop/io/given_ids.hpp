@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "khop/io/banner.hpp"
@@ -21,17 +22,26 @@ class given_ids {
     count_line_ = declared.size_line;
   }
 
+  /// Whether `field` is an id. The node is still to be noted.
+  template <class Node>
+  bool try_read(std::string_view field, Node& node) const {
+    std::uint64_t id = 0;
+    if (!parse_digits(field, id)) id = unusual(field);
+    node = static_cast<Node>(id - first_);
+    return id - first_ < limit_;
+  }
+
+  void note(std::size_t node, std::size_t line) {
+    if (node < count_) return;
+    count_ = node + 1;
+    count_line_ = line;
+  }
+
   std::size_t read(std::string_view field) {
-    std::size_t id = 0;
-    if (!parse_number(field, id)) id = read_unusual(field);
-    if (id < first_) lines_.reject("the id is 0, but this format counts from 1: mend the file");
-    id -= first_;
-    if (id >= count_) {
-      if (id >= limit_) reject_large(lines_.number(), field);
-      count_ = id + 1;
-      count_line_ = lines_.number();
-    }
-    return id;
+    std::size_t node = 0;
+    if (!try_read(field, node)) reject(field);
+    note(node, lines_.number());
+    return node;
   }
 
   std::size_t count(std::size_t num_rows, std::size_t max_nodes) const {
@@ -43,7 +53,13 @@ class given_ids {
   }
 
  private:
-  [[gnu::noinline]] std::size_t read_unusual(std::string_view field) const {
+  /// As in 12.0, or else past any limit.
+  [[gnu::noinline]] static std::size_t unusual(std::string_view field) {
+    std::size_t id = 0;
+    return parse_whole(field, id) == whole_flaw::none && !may_be_thousands(field) ? id : npos;
+  }
+
+  [[noreturn]] void reject(std::string_view field) const {
     std::size_t id = 0;
     const whole_flaw flaw = parse_whole(field, id);
     if (flaw == whole_flaw::too_large && field[0] != '-') reject_large(lines_.number(), field);
@@ -55,7 +71,8 @@ class given_ids {
                     " is not a node id, a whole number from 0 up: for other ids pass ",
                     ".ids = khop::node_ids::mapped, and put a # before a line that is no edge");
     }
-    return id;
+    if (id < first_) lines_.reject("the id is 0, but this format counts from 1: mend the file");
+    reject_large(lines_.number(), field);
   }
 
   [[noreturn]] void reject_large(std::size_t line, std::string_view id) const {

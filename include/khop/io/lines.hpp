@@ -2,6 +2,7 @@
 // must fit the block, so no input makes the reader hold more than that.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <functional>
@@ -32,7 +33,9 @@ class line_reader : immovable {
   /// Fills a buffer and returns the count, which falls short only at the end of the text.
   using source = std::function<std::size_t(char*, std::size_t)>;
 
-  line_reader(std::string name, source read) : name_(std::move(name)), read_(std::move(read)) {
+  /// `bytes` is about the size of the text, or 0 if that is not known.
+  line_reader(std::string name, source read, std::size_t bytes)
+      : name_(std::move(name)), read_(std::move(read)), expected_bytes_(bytes) {
     refill();
     refuse_other_formats();
     if (rest_.find('\n') == npos) newline_ = '\r';
@@ -75,8 +78,36 @@ class line_reader : immovable {
   }
 
   /// Without its ending, or a UTF-8 mark.
+  static std::string_view bare(std::string_view line) {
+    while (line.ends_with('\r')) line.remove_suffix(1);
+    if (line.starts_with('\xEF') && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+    return line;
+  }
+
   std::string_view line() const { return bare({rest_.data(), length_}); }
   std::size_t number() const { return number_; }
+  std::size_t count() const { return count_; }
+  char newline() const { return newline_; }
+
+  /// The whole lines after this one that are in the block. They last until one past them is read.
+  std::string_view lines_ahead() const {
+    const std::string_view text = rest_.substr(taken_);
+    return text.substr(0, text.rfind(newline_) + 1);
+  }
+
+  /// Passes over the first of those.
+  void skip(std::size_t lines, std::size_t bytes) {
+    count_ += lines;
+    taken_ += bytes;
+  }
+
+  /// What a count of things in the text so far would come to in all of it.
+  std::size_t scaled_to_whole(std::size_t count) const {
+    const std::size_t done = bytes_read_ - rest_.size() + taken_;
+    const auto share =
+        static_cast<double>(done) / static_cast<double>(std::max(expected_bytes_, done));
+    return static_cast<std::size_t>(static_cast<double>(count) / share);
+  }
 
   template <class... Parts>
   [[noreturn]] void reject_at(std::size_t number, const Parts&... parts) const {
@@ -107,17 +138,12 @@ class line_reader : immovable {
     fail<io_error>(name_, ": line ", number, ": ", message);
   }
 
-  static std::string_view bare(std::string_view line) {
-    while (line.ends_with('\r')) line.remove_suffix(1);
-    if (line.starts_with('\xEF') && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
-    return line;
-  }
-
   [[gnu::noinline]] void refill() {
     if (ended_) return;
     const std::size_t kept = rest_.size();
     if (kept > 0) std::memmove(block_.data(), rest_.data(), kept);
     rest_ = {block_.data(), kept + read_(block_.data() + kept, block_.size() - kept)};
+    bytes_read_ += rest_.size() - kept;
     ended_ = rest_.size() < block_.size();
   }
 
@@ -143,6 +169,8 @@ class line_reader : immovable {
 
   std::string name_;
   source read_;
+  std::size_t expected_bytes_;
+  std::size_t bytes_read_ = 0;
   array<char> block_ = array<char>(max_line_bytes + 1);
   std::string_view rest_;  // from the start of the current line
   std::size_t length_ = 0;

@@ -1,6 +1,5 @@
-// Ids that are names. They are looked up a batch at a time, so that the cache misses overlap. Any
-// text would make a node, so this also looks out for text that was not meant as one: a header, a
-// total, a missing value, a rounded number.
+// Ids that are names. Any text would make a node, so this looks out for text that was not meant as
+// one: a header, a total, a missing value, a rounded number.
 #pragma once
 
 #include <algorithm>
@@ -18,24 +17,34 @@
 namespace khop::detail {
 
 /// Side 0 is the source, and side 1 the destination.
-template <class Node>
 class mapped_ids {
  public:
+  /// There may be `limit` nodes.
   mapped_ids(const line_reader& lines, const table_layout& layout, const edge_list_options& options,
-             std::vector<Node>& src, std::vector<Node>& dst)
-      : lines_(lines), layout_(layout), options_(options), src_(src), dst_(dst) {}
+             std::size_t limit)
+      : lines_(lines), layout_(layout), options_(options), limit_(limit) {}
 
-  name_table& names(std::size_t side) { return names_[two_sides() ? side : 0]; }
+  name_table& names(std::size_t side) { return names_[table_of(side)]; }
   std::size_t num_nodes() const { return names_[0].size() + names_[1].size(); }
 
-  void add(std::string_view src, std::string_view dst) {
-    enqueue(src, 0);
-    enqueue(dst, 1);
-    if (queue_.size() == batch_size) flush();
+  /// Gives `no_number` for the ids that are yet to be read.
+  template <class Fields, class Node>
+  void look_up(const Fields& fields, std::size_t side, std::size_t count, Node* nodes) const {
+    const auto name = [fields, verbatim = options_.verbatim_ids](std::size_t i) {
+      return name_in(fields[i], verbatim);
+    };
+    names_[table_of(side)].look_up(name, count, nodes);
+  }
+
+  std::size_t read(std::string_view field, std::size_t side, std::size_t line) {
+    const std::string_view name = name_in(field, options_.verbatim_ids);
+    const std::size_t known = names(side).size();
+    const std::size_t node = names(side).enter(name);
+    if (node == known) check_new(name, side, line);
+    return node;
   }
 
   void finish() {
-    flush();
     for (const disguised& each : disguised_) {
       if (!names(each.side).contains(each.seen)) continue;
       lines_.reject_at(each.line, "an id differs from ", shown(each.seen), " only in blanks or ",
@@ -44,15 +53,8 @@ class mapped_ids {
   }
 
  private:
-  static constexpr std::size_t batch_size = 64;
   static constexpr const char* mend_or_keep =
       ": mend the line, or pass .verbatim_ids = true if it names a node";
-
-  struct queued {
-    std::uint64_t key;
-    std::size_t end;  // in text_
-    std::size_t line;
-  };
 
   /// An id with a character that cannot be seen, such as a no-break space.
   struct disguised {
@@ -61,35 +63,19 @@ class mapped_ids {
     std::size_t line;
   };
 
-  bool two_sides() const { return options_.ids == node_ids::bipartite; }
-
-  void enqueue(std::string_view name, std::size_t side) {
-    // pandas may write one column as floats and the other as integers.
-    if (name.ends_with('0') && !options_.verbatim_ids && name.ends_with(".0") &&
-        all_digits(name.substr(0, name.size() - 2))) {
-      name.remove_suffix(2);
-    }
-    text_ += name;
-    queued& last = queue_.emplace_back();
-    last = {name_table::key_of(name), text_.size(), lines_.number()};
-    names(side).prefetch_slot(last.key);
+  std::size_t table_of(std::size_t side) const {
+    return options_.ids == node_ids::bipartite ? side : 0;
   }
 
-  [[gnu::noinline]] void flush() {
-    for (std::size_t i = 0; i < queue_.size(); ++i) names(i % 2).prefetch_name(queue_[i].key);
-    for (std::size_t i = 0, start = 0; i < queue_.size(); start = queue_[i++].end) {
-      const std::string_view name(text_.data() + start, queue_[i].end - start);
-      const std::size_t known = names(i % 2).size();
-      const std::size_t node = names(i % 2).enter(name, queue_[i].key);
-      if (node == known) check_new(name, i % 2, queue_[i].line);
-      (i % 2 == 0 ? src_ : dst_).push_back(static_cast<Node>(node));
-    }
-    queue_.clear();
-    text_.clear();
+  /// pandas may write one column as floats and the other as integers.
+  static std::string_view name_in(std::string_view field, bool verbatim) {
+    const bool is_float =
+        !verbatim && field.ends_with(".0") && all_digits(field.substr(0, field.size() - 2));
+    return is_float ? field.substr(0, field.size() - 2) : field;
   }
 
   void check_new(std::string_view name, std::size_t side, std::size_t line) {
-    if (num_nodes() > largest<Node>) {
+    if (num_nodes() > limit_) {
       lines_.reject_at(line, "there are too many nodes: use read_edge_list<std::int64_t>");
     }
     if (all_digits(name)) return;
@@ -124,11 +110,8 @@ class mapped_ids {
   const line_reader& lines_;
   const table_layout& layout_;
   const edge_list_options& options_;
-  std::vector<Node>& src_;
-  std::vector<Node>& dst_;
+  std::size_t limit_;
   name_table names_[2];
-  std::vector<queued> queue_;
-  std::string text_;
   std::vector<disguised> disguised_;
 };
 

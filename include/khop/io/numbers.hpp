@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
+#include "khop/io/digits.hpp"
 #include "khop/io/lines.hpp"
 
 namespace khop::detail {
@@ -19,13 +21,26 @@ inline bool all_digits(std::string_view text) {
   return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
 }
 
-/// Whether all of `text` is a finite T.
 template <class T>
-bool parse_number(std::string_view text, T& value) {
+[[gnu::noinline]] bool parse_any_number(std::string_view text, T& value) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const char* const end = text.data() + text.size();
   const auto parsed = std::from_chars(text.data(), end, value);
   return parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(value);
+}
+
+/// Whether all of `text` is a finite T.
+template <integer T>
+bool parse_number(std::string_view text, T& value) {
+  std::uint64_t digits = 0;
+  if (!parse_digits(text, digits) || !fits<T>(digits)) return parse_any_number(text, value);
+  value = static_cast<T>(digits);
+  return true;
+}
+
+template <std::floating_point T>
+bool parse_number(std::string_view text, T& value) {
+  return parse_short_decimal(text, '.', value) || parse_any_number(text, value);
 }
 
 inline bool is_number(std::string_view text) {

@@ -21,29 +21,23 @@ class table_rows {
         comments_(options.comments),
         splitter_(layout.separator, options.comments) {}
 
-  bool next() {
-    while (lines_.next()) {
-      if (lines_.number() <= layout_.top_lines) continue;
-      const std::string_view line = lines_.line();
-      if (comments_ && is_comment(line)) {
-        check_comment(line);
-        continue;
-      }
-      if (const line_flaw flaw = splitter_.split(line); flaw != line_flaw::none) mend(flaw);
-      const row_width width = splitter_.width();
-      if (width.least > 0 && width.matches(layout_.width)) return true;
-      if (width.least == 0 || is_empty_row(lines_.line())) continue;
-      lines_.reject("it has ", width.most, width.most == 1 ? " field" : " fields", ", but line ",
-                    layout_.first_line, " has ", layout_.width.most, ": give every row the same ",
-                    "columns and separator, and put a # before a line that is no edge");
-    }
-    return false;
+  /// Splits the current line, and says whether it is a row.
+  bool split() {
+    if (lines_.number() <= layout_.top_lines) return false;
+    const std::string_view line = lines_.line();
+    if (comments_ && is_comment(line)) return check_comment(line), false;
+    if (const line_flaw flaw = splitter_.split(line); flaw != line_flaw::none) mend(flaw);
+    const row_width width = splitter_.width();
+    if (width.least > 0 && width.matches(layout_.width)) return true;
+    if (width.least == 0 || is_empty_row(lines_.line())) return false;
+    lines_.reject("it has ", width.most, width.most == 1 ? " field" : " fields", ", but line ",
+                  layout_.first_line, " has ", layout_.width.most, ": give every row the same ",
+                  "columns and separator, and put a # before a line that is no edge");
   }
 
   /// Never empty.
   std::string_view field(std::size_t column, const char* what) const {
-    const auto& fields = splitter_.fields();
-    if (column < fields.size() && !fields[column].empty()) return fields[column];
+    if (!splitter_.field(column).empty()) return splitter_.field(column);
     lines_.reject("the ", what, " in column ", column, " is missing: fill it in or remove the row");
   }
 

@@ -28,22 +28,52 @@ class time_reader {
     return value;
   }
 
+  /// Whether `field` is a time in the form of the earlier ones, and raises no doubt.
+  bool try_read(std::string_view field, Time& value) const {
+    if (form_ != form::number) return try_date(field, value);
+    if constexpr (integer<Time>) {
+      return parse_number(field, value) ||
+             (mark_.is_point() && parse_whole(field, value) == whole_flaw::none);
+    } else {
+      return mark_.try_read(field, value) && !has_gaps(value);
+    }
+  }
+
  private:
   enum class form { unknown, number, local, zoned };
+
+  static form form_of(std::string_view field, const std::optional<instant>& when) {
+    return !when || all_digits(field) ? form::number : when->zoned ? form::zoned : form::local;
+  }
+
+  static bool has_gaps(Time value) {
+    return std::abs(value) >= 2 / std::numeric_limits<Time>::epsilon();
+  }
+
+  static bool holds(std::int64_t whole) {
+    if constexpr (integer<Time>) return fits<Time>(whole);
+    return static_cast<long double>(static_cast<Time>(whole)) == static_cast<long double>(whole);
+  }
+
+  bool try_date(std::string_view field, Time& value) const {
+    const std::optional<instant> when = iso_parser(field).parse();
+    if (!when || form_of(field, when) != form_) return false;
+    value = static_cast<Time>(static_cast<Time>(when->seconds) + static_cast<Time>(when->fraction));
+    return holds(when->seconds) && !(integer<Time> && when->fraction != 0);
+  }
 
   [[gnu::noinline]] Time from_date(std::string_view field) {
     const std::optional<instant> when = iso_parser(field).parse();
     if (!when && !is_number(field)) reject_unknown(field);
-    const form found = !when || all_digits(field) ? form::number
-                       : when->zoned              ? form::zoned
-                                                  : form::local;
+    const form found = form_of(field, when);
     if (found == form::number || (form_ != form::unknown && found != form_)) {
       lines_.reject("the time ", shown(field), " is not in the form of the earlier ones: write ",
                     "all as numbers, all as dates with a zone, or all as dates without one");
     }
     form_ = found;
+    if (Time value{}; try_date(field, value)) return value;
     if (integer<Time> && when->fraction != 0) reject_fraction(field);
-    return static_cast<Time>(exactly(when->seconds, field) + static_cast<Time>(when->fraction));
+    reject_inexact(field);
   }
 
   bool from_number(std::string_view field, Time& value) {
@@ -60,20 +90,12 @@ class time_reader {
     } else {
       const std::string_view text = mark_.with_point(field);
       if (!parse_number(text, value)) return false;
-      const bool has_gaps = std::abs(value) >= 2 / std::numeric_limits<Time>::epsilon();
-      if (has_gaps && text.find_first_of("eE") == npos) {
+      if (has_gaps(value) && text.find_first_of("eE") == npos) {
         std::int64_t whole = 0;
-        if (parse_whole(text, whole) != whole_flaw::none) reject_inexact(field);
-        value = exactly(whole, field);
+        if (parse_whole(text, whole) != whole_flaw::none || !holds(whole)) reject_inexact(field);
       }
       return true;
     }
-  }
-
-  Time exactly(std::int64_t whole, std::string_view field) const {
-    const auto value = static_cast<Time>(whole);
-    if (static_cast<long double>(value) != static_cast<long double>(whole)) reject_inexact(field);
-    return value;
   }
 
   [[noreturn]] void reject_fraction(std::string_view field) const {

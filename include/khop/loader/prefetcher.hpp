@@ -16,7 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "khop/cpu/thread_pool.hpp"
+#include "khop/core/thread_pool.hpp"
 
 namespace khop::detail {
 

@@ -39,6 +39,15 @@ inline std::size_t usable_cores() {
   return std::max<std::size_t>(cores, 1);
 }
 
+inline constexpr int max_threads = 4096;
+
+/// For an option named `threads`, in which 0 stands for the usable cores.
+inline std::size_t thread_count(int asked) {
+  if (asked < 0 || asked > max_threads)
+    fail("threads is ", asked, ": it must be from 0 to ", max_threads);
+  return asked == 0 ? usable_cores() : as_size(asked);
+}
+
 /// Moves this thread to any other of its cores, if it is on `core`. In a virtual machine the kernel
 /// often wakes a thread on the core of the one that woke it, and leaves both there for long.
 inline void leave_core(int core) {
@@ -84,6 +93,11 @@ class thread_pool : immovable {
   ~thread_pool() { stop(); }
 
   using function = void (*)(const void* work, std::size_t id);
+
+  template <class Work>
+  static void call_as(const void* work, std::size_t id) {
+    (*static_cast<const Work*>(work))(id);
+  }
 
   /// Calls call(work, 0) here, and call(work, id) on each helper with id < workers that arrives
   /// before that returns. Rethrows the first exception.
