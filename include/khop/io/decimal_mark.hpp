@@ -24,9 +24,8 @@ class decimal_mark {
   /// Whether `field` is a number that says nothing new about the mark.
   template <std::floating_point T>
   bool try_read(std::string_view field, T& value) const {
-    if (!sure_) return !has_mark(field) && parse_number(field, value);
-    if (mark_ == '.') return parse_number(field, value);
-    return parse_short_decimal(field, mark_, value) || read_long(field, value);
+    if (sure_) return parse_number(field, value, mark_);
+    return std::none_of(field.begin(), field.end(), is_mark) && parse_number(field, value);
   }
 
   bool is_point() const { return sure_ && mark_ == '.'; }
@@ -39,16 +38,6 @@ class decimal_mark {
 
  private:
   static bool is_mark(char c) { return c == '.' || c == ','; }
-  static bool has_mark(std::string_view field) {
-    return std::any_of(field.begin(), field.end(), is_mark);
-  }
-
-  template <class T>
-  [[gnu::noinline]] bool read_long(std::string_view field, T& value) const {
-    std::string text(field);
-    std::replace(text.begin(), text.end(), ',', '.');
-    return field.find('.') == npos && parse_number(text, value);
-  }
 
   [[gnu::noinline]] std::string_view weigh(std::string_view field) {
     const auto* const at = std::find_if(field.begin(), field.end(), is_mark);

@@ -167,13 +167,17 @@ class edge_builder : immovable {
   }
 
   void enter_nodes(piece& part, std::size_t first, std::size_t end, std::size_t line_0) {
-    const field_column src = part.lines.column(at_.src);
-    const field_column dst = part.lines.column(at_.dst);
+    constexpr std::size_t ahead = 16;
+    const field_column ids[] = {part.lines.column(at_.src), part.lines.column(at_.dst)};
+    Node* const nodes[] = {part.src.data(), part.dst.data()};
     for (std::size_t i = first; i < end; ++i) {
-      if (part.src[i] == no_number<Node>)
-        part.src[i] = static_cast<Node>(mapped_.read(src[i], 0, line_0 + i));
-      if (part.dst[i] == no_number<Node>)
-        part.dst[i] = static_cast<Node>(mapped_.read(dst[i], 1, line_0 + i));
+      if (nodes[0][i] != no_number<Node> && nodes[1][i] != no_number<Node>) continue;
+      for (const std::size_t side : {0U, 1U}) {
+        if (i + ahead < end && nodes[side][i + ahead] == no_number<Node>)
+          mapped_.names(side).expect(ids[side][i + ahead]);
+        if (nodes[side][i] == no_number<Node>)
+          nodes[side][i] = static_cast<Node>(mapped_.read(ids[side][i], side, line_0 + i));
+      }
     }
   }
 

@@ -26,7 +26,8 @@ class given_ids {
   template <class Node>
   bool try_read(std::string_view field, Node& node) const {
     std::uint64_t id = 0;
-    if (!parse_digits(field, id)) id = unusual(field);
+    if (!parse_digits(field, id) && !parse_digits(without_point_zero(field), id))
+      id = unusual(field);
     node = static_cast<Node>(id - first_);
     return id - first_ < limit_;
   }
@@ -53,7 +54,7 @@ class given_ids {
   }
 
  private:
-  /// As in 12.0, or else past any limit.
+  /// As in 1.20e+01, or else past any limit.
   [[gnu::noinline]] static std::size_t unusual(std::string_view field) {
     std::size_t id = 0;
     return parse_whole(field, id) == whole_flaw::none && !may_be_thousands(field) ? id : npos;

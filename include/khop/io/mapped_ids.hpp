@@ -67,11 +67,9 @@ class mapped_ids {
     return options_.ids == node_ids::bipartite ? side : 0;
   }
 
-  /// pandas may write one column as floats and the other as integers.
   static std::string_view name_in(std::string_view field, bool verbatim) {
-    const bool is_float =
-        !verbatim && field.ends_with(".0") && all_digits(field.substr(0, field.size() - 2));
-    return is_float ? field.substr(0, field.size() - 2) : field;
+    const std::string_view whole = without_point_zero(field);
+    return whole.size() < field.size() && !verbatim && all_digits(whole) ? whole : field;
   }
 
   void check_new(std::string_view name, std::size_t side, std::size_t line) {

@@ -58,6 +58,8 @@ class name_table {
     }
   }
 
+  void expect(std::string_view name) const { prefetch(&slots_[home(key_of(name))]); }
+
   /// A new name gets the next number.
   std::size_t enter(std::string_view name) {
     if (2 * names_.size() >= slots_.size()) grow();

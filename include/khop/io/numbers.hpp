@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 #include "khop/io/digits.hpp"
 #include "khop/io/lines.hpp"
@@ -29,18 +30,45 @@ template <class T>
   return parsed.ec == std::errc() && parsed.ptr == end && std::isfinite(value);
 }
 
+template <class T>
+[[gnu::noinline]] bool parse_any_number(std::string_view text, T& value, char mark) {
+  std::string copy(text);
+  std::replace(copy.begin(), copy.end(), mark, '.');
+  return text.find('.') == npos && parse_any_number(copy, value);
+}
+
+/// Removes a minus sign without a branch, and gives -1 or 1.
+inline int take_sign(std::string_view& text) {
+  const bool negative = text.starts_with('-');
+  text.remove_prefix(negative ? 1 : 0);
+  return 1 - 2 * int{negative};
+}
+
 /// Whether all of `text` is a finite T.
 template <integer T>
 bool parse_number(std::string_view text, T& value) {
+  std::string_view rest = text;
+  const int sign = std::is_signed_v<T> ? take_sign(rest) : 1;
   std::uint64_t digits = 0;
-  if (!parse_digits(text, digits) || !fits<T>(digits)) return parse_any_number(text, value);
-  value = static_cast<T>(digits);
+  if (!parse_digits(rest, digits) || !fits<T>(digits)) return parse_any_number(text, value);
+  value = static_cast<T>(static_cast<T>(digits) * static_cast<T>(sign));
   return true;
 }
 
+/// The same, with `mark` for a decimal point.
 template <std::floating_point T>
-bool parse_number(std::string_view text, T& value) {
-  return parse_short_decimal(text, '.', value) || parse_any_number(text, value);
+bool parse_number(std::string_view text, T& value, char mark = '.') {
+  std::string_view rest = text;
+  const int sign = take_sign(rest);
+  if (!parse_short_decimal(rest, mark, value))
+    return mark == '.' ? parse_any_number(text, value) : parse_any_number(text, value, mark);
+  value *= static_cast<T>(sign);
+  return true;
+}
+
+/// pandas writes a column of integers as floats once it has had a gap.
+inline std::string_view without_point_zero(std::string_view text) {
+  return text.ends_with(".0") ? text.substr(0, text.size() - 2) : text;
 }
 
 inline bool is_number(std::string_view text) {

@@ -32,8 +32,9 @@ class time_reader {
   bool try_read(std::string_view field, Time& value) const {
     if (form_ != form::number) return try_date(field, value);
     if constexpr (integer<Time>) {
-      return parse_number(field, value) ||
-             (mark_.is_point() && parse_whole(field, value) == whole_flaw::none);
+      if (!mark_.is_point()) return parse_number(field, value);
+      return parse_number(without_point_zero(field), value) ||
+             parse_whole(field, value) == whole_flaw::none;
     } else {
       return mark_.try_read(field, value) && !has_gaps(value);
     }
