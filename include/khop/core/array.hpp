@@ -115,7 +115,10 @@ namespace detail {
 /// At least `size` elements of an array that is used again and again. Its contents may be lost.
 template <class T>
 T* room_for(std::size_t size, array<T>& scratch) {
-  if (scratch.size() < size) scratch = array<T>(size + size / 4);
+  if (scratch.size() < size) {
+    scratch = {};  // first, so that the two are never held together
+    scratch = array<T>(size + size / 4);
+  }
   return scratch.data();
 }
 

@@ -93,23 +93,25 @@ struct find_keys {
   std::uint32_t* positions;
 
   KHOP_HOST_DEVICE void operator()(std::size_t tile) const {
-    std::size_t open[Lockstep];
+    static_assert(Lockstep <= 64);
+    const id_map_view local = map;
+    const std::size_t count = lesser(Lockstep, size - tile * Lockstep);
+    std::uint32_t* const held = positions + tile * Lockstep;
+    std::size_t keys[Lockstep];
     std::size_t slots[Lockstep];
-    bool goes_on[Lockstep];
-    std::size_t left = lesser(Lockstep, size - tile * Lockstep);
-    for (std::size_t j = 0; j < left; ++j) {
-      open[j] = tile * Lockstep + j;
-      slots[j] = hash_slot(as_size(wanted.at(open[j])), map.slots);
-      prefetch(map.table + slots[j]);
+    for (std::size_t j = 0; j < count; ++j) {
+      keys[j] = as_size(wanted.at(tile * Lockstep + j));
+      prefetch(local.table + (slots[j] = hash_slot(keys[j], local.slots)));
     }
-    for (std::size_t kept = 0; left > 0; left = kept, kept = 0) {
-      for (std::size_t j = 0; j < left; ++j)
-        prefetch(map.key_for(positions[open[j]] = map.table[slots[j]]));
-      for (std::size_t j = 0; j < left; ++j)
-        goes_on[j] = map.holds_other(positions[open[j]], as_size(wanted.at(open[j])));
-      for (std::size_t j = 0; j < left; kept += std::size_t{goes_on[j++]}) {
-        open[kept] = open[j];
-        slots[kept] = next_slot(slots[j], map.slots);
+    for (std::uint64_t open = ~std::uint64_t{0} >> (64 - count); open != 0;) {
+      for (std::uint64_t rest = open; rest != 0; rest &= rest - 1) {
+        const std::size_t j = lowest_bit(rest);
+        prefetch(local.key_for(held[j] = local.table[slots[j]]));
+      }
+      for (std::uint64_t rest = open; rest != 0; rest &= rest - 1) {
+        const std::size_t j = lowest_bit(rest);
+        open ^= rest & -rest & (std::uint64_t{local.holds_other(held[j], keys[j])} - 1);
+        slots[j] = next_slot(slots[j], local.slots);
       }
     }
   }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "khop/core/order.hpp"
+#include "khop/cpu/counting.hpp"
 #include "khop/cpu/job.hpp"
 
 namespace khop::detail {
@@ -24,15 +25,12 @@ array<std::size_t> count_and_move(cpu_job& job, std::size_t size, std::size_t ke
   auto starts = job.allocate<std::size_t>(keys + 1);
   const auto for_each_key = [&](const auto& visit) {
     job.parallel(slices.count(), workers, [&](std::size_t slice, std::size_t) {
-      const auto local = visit;
-      const KeyOf key = key_of;
-      std::size_t* const own = cursors.data() + slice * stride;
-      for (std::size_t i = slices.begin(slice), end = slices.end(slice); i < end; ++i)
-        local(i, own[key(i)]++);
+      advance_cursors(slices.begin(slice), slices.end(slice), cursors.data() + slice * stride,
+                      key_of, visit);
     });
   };
   std::fill(cursors.begin(), cursors.end(), 0);
-  for_each_key([](std::size_t, std::size_t) {});
+  for_each_key(stay_put{});
   for (std::size_t key = 0, total = 0; key <= keys; ++key) {
     starts[key] = total;
     for (std::size_t i = key; key < keys && i < cursors.size(); i += stride)

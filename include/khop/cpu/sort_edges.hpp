@@ -2,8 +2,8 @@
 // into buckets of consecutive nodes, straight into the result arrays; the second orders each bucket
 // within the caches. In between, the low 16 bits of a destination ride in the top of a 64-bit edge
 // id, or else in an array of their own. If the source fits between the two, an edge is moved as
-// that one word, and a graph that fits the caches needs no first pass. Beyond the result, each
-// thread needs a copy of one bucket.
+// that one word, and one thread needs no first pass for a graph that fits its caches. Beyond the
+// result, each thread needs a copy of one bucket.
 #pragma once
 
 #include <algorithm>
@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "khop/core/edges.hpp"
+#include "khop/cpu/counting.hpp"
 #include "khop/cpu/drop_repeats.hpp"
 #include "khop/cpu/hints.hpp"
 #include "khop/cpu/job.hpp"
@@ -26,12 +27,12 @@ class edge_sorter {
   edge_sorter(cpu_job& job, std::size_t num_nodes, std::size_t edges, build_options options)
       : job_(job),
         options_(options),
+        workers_(job.workers_for(edges + num_nodes, 16384)),
         shift_(lesser(16, bits_for(num_nodes / wanted_buckets(edges)))),
         buckets_{num_nodes, std::size_t{1} << shift_},
         words_{bits_for(edges), 64 - shift_},
         packs_(options.edge_ids && sizeof(Offset) == 8 &&
                words_.source_shift + bits_for(num_nodes) <= words_.column_shift && shift_ > 0),
-        workers_(job.workers_for(edges + num_nodes, 16384)),
         out_{job.allocate<Offset>(num_nodes + 1), {}, {}},
         starts_(buckets_.count() + 1) {}
 
@@ -50,7 +51,7 @@ class edge_sorter {
       deal(edges);
       job_.parallel(buckets_.count(), workers_, [&](std::size_t bucket, std::size_t worker) {
         if (!packs_) return order(bucket, scratch[worker]);
-        std::byte* const sorted = room(scratch[worker], size_of(bucket) * sizeof(std::size_t));
+        std::byte* const sorted = room_for(size_of(bucket) * sizeof(std::size_t), scratch[worker]);
         const Offset* const from = out_.edge_ids.data() + starts_[bucket];
         order_words(
             bucket, reinterpret_cast<std::size_t*>(sorted),
@@ -60,7 +61,7 @@ class edge_sorter {
             [from](std::size_t i) { return as_size(from[i]); });
       });
     }
-    out_.colptr[buckets_.size] = static_cast<Offset>(out_.row.size());
+    out_.colptr[0] = 0;
     return std::move(out_);
   }
 
@@ -106,8 +107,9 @@ class edge_sorter {
     }
   };
 
-  static std::size_t wanted_buckets(std::size_t edges) {
-    return edges <= most_cached ? 1 : lesser(edges / 16384, 1024);
+  std::size_t wanted_buckets(std::size_t edges) const {
+    if (edges <= most_cached && workers_ == 1) return 1;
+    return std::clamp<std::size_t>(edges / 16384, 16, 1024);
   }
 
   static std::size_t bits_for(std::size_t value) { return as_size(std::bit_width(value)); }
@@ -120,28 +122,36 @@ class edge_sorter {
     low_bits_ = array<std::uint16_t>(options_.edge_ids && sizeof(Offset) == 8 ? 0 : edges);
   }
 
-  /// Calls f(source, destination, id) for the edges of one slice, added reverses included.
+  /// Calls f(source, destination, id, position) for the edges of one slice, added reverses
+  /// included, with the positions that their buckets' cursors give.
   template <class Edges, class F>
-  void for_slice(const Edges edges, tiling slices, std::size_t slice, const F& f) const {
-    const bool add_reverse = options_.add_reverse;
-    for (std::size_t i = slices.begin(slice), end = slices.end(slice); i < end; ++i) {
+  void for_slice(const Edges edges, tiling slices, std::size_t slice, std::size_t* cursors,
+                 const F f) const {
+    const std::size_t shift = shift_;
+    const std::size_t end = slices.end(slice);
+    if (!options_.add_reverse) {
+      return advance_cursors(
+          slices.begin(slice), end, cursors,
+          [=](std::size_t i) { return as_size(edges.dst[i]) >> shift; },
+          [=](std::size_t i, std::size_t at) {
+            f(as_size(edges.src[i]), as_size(edges.dst[i]), i, at);
+          });
+    }
+    for (std::size_t i = slices.begin(slice); i < end; ++i) {
       const std::size_t src = as_size(edges.src[i]);
       const std::size_t dst = as_size(edges.dst[i]);
-      f(src, dst, i);
-      if (add_reverse && src != dst) f(dst, src, i);
+      f(src, dst, i, cursors[dst >> shift]++);
+      if (src != dst) f(dst, src, i, cursors[src >> shift]++);
     }
   }
 
   template <class Edges>
   void deal(const Edges edges) {
-    const std::size_t shift = shift_;
     const tiling slices{edges.size, edges.size / workers_ + 1};
     const std::size_t stride = round_up(buckets_.count(), 16);
     std::vector<std::size_t> cursors(slices.count() * stride);
     job_.parallel(slices.count(), workers_, [&](std::size_t slice, std::size_t) {
-      std::size_t* const counts = &cursors[slice * stride];
-      for_slice(edges, slices, slice,
-                [=](std::size_t, std::size_t dst, std::size_t) { ++counts[dst >> shift]; });
+      for_slice(edges, slices, slice, &cursors[slice * stride], [](auto... /*unused*/) {});
     });
 
     std::size_t total = 0;
@@ -154,16 +164,15 @@ class edge_sorter {
     allocate(total);
 
     job_.parallel(slices.count(), workers_, [&](std::size_t slice, std::size_t) {
-      const auto place_word = [next = &cursors[slice * stride], to = out_.edge_ids.data(),
-                               words = words_, shift,
-                               total](std::size_t src, std::size_t dst, std::size_t id) {
-        const std::size_t at = next[dst >> shift]++;
+      const auto place_word = [to = out_.edge_ids.data(), words = words_, total](
+                                  std::size_t src, std::size_t dst, std::size_t id,
+                                  std::size_t at) {
         prefetch(to + std::min(at + 16, total));
         to[at] = static_cast<Offset>(words.pack(src, dst, id));
       };
-      const auto place_edge = [next = &cursors[slice * stride], to = dealt_from(0), shift, total](
-                                  std::size_t src, std::size_t dst, std::size_t id) {
-        const std::size_t at = next[dst >> shift]++;
+      const auto place_edge = [to = dealt_from(0), shift = shift_, total](
+                                  std::size_t src, std::size_t dst, std::size_t id,
+                                  std::size_t at) {
         const std::size_t ahead = std::min(at + 16, total);
         const std::size_t low = dst & ((std::size_t{1} << shift) - 1);
         prefetch(to.row + ahead);
@@ -173,8 +182,9 @@ class edge_sorter {
         prefetch(to.ids + ahead);
         to.ids[at] = static_cast<Offset>(id | low << id_bits);
       };
-      packs_ ? for_slice(edges, slices, slice, place_word)
-             : for_slice(edges, slices, slice, place_edge);
+      std::size_t* const own = &cursors[slice * stride];
+      packs_ ? for_slice(edges, slices, slice, own, place_word)
+             : for_slice(edges, slices, slice, own, place_edge);
     });
   }
 
@@ -187,14 +197,14 @@ class edge_sorter {
   template <class ColumnOf, class Move>
   void place_edges(std::size_t bucket, const ColumnOf column_of, const Move move) {
     const std::size_t size = size_of(bucket);
-    const view<Offset> colptr(&out_.colptr[buckets_.begin(bucket)],
-                              buckets_.end(bucket) - buckets_.begin(bucket));
-    std::fill(colptr.begin(), colptr.end(), 0);
-    for (std::size_t i = 0; i < size; ++i) ++colptr[column_of(i)];
-    // Edges are placed from the last back, which takes each column's end to its start.
-    auto end = static_cast<Offset>(starts_[bucket]);
-    for (Offset& count : colptr) count = end += count;
-    for (std::size_t i = size; i-- > 0;) move(i, as_size(--colptr[column_of(i)]));
+    // Each column's cursor is the entry after its own, where it comes to rest on the column's end.
+    const view<Offset> ends(&out_.colptr[buckets_.begin(bucket) + 1],
+                            buckets_.end(bucket) - buckets_.begin(bucket));
+    std::fill(ends.begin(), ends.end(), 0);
+    advance_cursors(0, size, ends.data(), column_of);
+    auto start = static_cast<Offset>(starts_[bucket]);
+    for (Offset& count : ends) start += std::exchange(count, start);
+    advance_cursors(0, size, ends.data(), column_of, move);
   }
 
   template <class ColumnOf, class WordAt>
@@ -225,18 +235,10 @@ class edge_sorter {
     if (options_.edge_ids && !together) permute(false, true);
   }
 
-  static std::byte* room(array<std::byte>& scratch, std::size_t bytes) {
-    if (scratch.size() < bytes) {
-      scratch = {};
-      scratch = array<std::byte>(bytes + bytes / 4);
-    }
-    return scratch.data();
-  }
-
   static dealt copy_of(dealt edges, std::size_t size, bool with_row, bool with_ids,
                        array<std::byte>& scratch) {
     const std::size_t id_bytes = with_ids ? round_up(size * sizeof(Offset), cache_line) : 0;
-    std::byte* const memory = room(scratch, id_bytes + (with_row ? size * sizeof(Node) : 0));
+    std::byte* const memory = room_for(id_bytes + (with_row ? size * sizeof(Node) : 0), scratch);
     const auto copy = [&]<class T>(const T* values, std::size_t offset) {
       return std::copy_n(values, size, reinterpret_cast<T*>(memory + offset)) - size;
     };
@@ -246,11 +248,11 @@ class edge_sorter {
 
   cpu_job& job_;
   build_options options_;
+  std::size_t workers_;
   std::size_t shift_;
   tiling buckets_;
   packing words_;
   bool packs_;
-  std::size_t workers_;
   csc_arrays<Node, Offset, place::host> out_;  ///< first, so that too many nodes fail cleanly
   std::vector<std::size_t> starts_;
   array<std::uint16_t> low_bits_;
