@@ -50,7 +50,9 @@ class workload {
  protected:
   bool is(const char* operation) const { return settings_.operation == operation; }
   fs::path path(const std::string& name) const { return settings_.folder / (name + ".npy"); }
-  khop::array<Node> load(const std::string& name) const { return khop::load_npy<Node>(path(name)); }
+  khop::array<Node> load(const std::string& name) const {
+    return khop::load_npy<Node>(path(name), {.threads = settings_.threads});
+  }
 
   /// An input that the peers read too.
   template <class Values>

@@ -11,6 +11,8 @@ class feature_case : public graph_workload<> {
 
   contenders prepare() {
     if (is("cold")) return read_cold();
+    if (is("append")) return append();
+    if (is("store-save") || is("store-load")) return store_on_disk();
     const std::size_t batch = settings_.batch;
     table_ = workloads::make_table(graph_.num_nodes(), settings_.width);
     const khop::feature x(table_);
@@ -36,6 +38,7 @@ class feature_case : public graph_workload<> {
  private:
   static constexpr std::size_t stored_blocks = 8;
   static constexpr std::size_t epoch_batches = 32;
+  static constexpr std::size_t appends = 40;
 
   contenders beside_copy(std::size_t rows, const batch_call& call) {
     return with_floor(call, rows * settings_.width * sizeof(float), graph_.num_nodes() / rows);
@@ -76,6 +79,32 @@ class feature_case : public graph_workload<> {
       const auto& batch = batches_[i % stored_blocks];
       khop::gather_reduce(ctx_, x, batch.nodes, batch.blocks.back(), khop::reduction::mean);
     });
+  }
+
+  contenders append() {
+    out_ = workloads::make_table(settings_.batch, settings_.width);
+    return alone([this](std::size_t) {
+      khop::feature x(khop::array<float>({0, settings_.width}));
+      for (std::size_t i = 0; i < appends; ++i) x.append(ctx_, out_);
+    });
+  }
+
+  /// Rows and their labels.
+  contenders store_on_disk() {
+    const khop::feature_store tables{
+        {"x", khop::feature(workloads::make_table(settings_.batch, settings_.width))},
+        {"y", khop::feature(workloads::make_table(settings_.batch, 1))}};
+    const auto save = [=, folder = settings_.folder / "store"](std::size_t) {
+      khop::save_store(folder, tables);
+    };
+    if (is("store-save")) return alone(save);
+    save(0);
+    return with_floor(
+        [this](std::size_t) {
+          khop::open_store(settings_.folder / "store", khop::access::load,
+                           {.threads = settings_.threads});
+        },
+        settings_.batch * (settings_.width + 1) * sizeof(float));
   }
 
   contenders read_cold() {

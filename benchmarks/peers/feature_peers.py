@@ -10,6 +10,7 @@ from peer_case import TORCH, Call, Case, Peers, block_samplers, dgl, np, torch
 
 STORED_BLOCKS = 8
 EPOCH_BATCHES = 32
+APPENDS = 40
 IN_PROCESS: list[Call] = []
 COLD_FILES: set[Path] = set()
 
@@ -123,6 +124,35 @@ def cache_fillers(case: Case) -> Peers:
     yield TORCH, fill
 
 
+def appenders(case: Case) -> Peers:
+    """A table whose room doubles; torch.cat at each step would take quadratic time."""
+    values = ones(case.batch, case.width, "out")
+
+    def append(_: int) -> None:
+        table = torch.empty(case.batch, case.width)
+        for size in range(0, APPENDS * case.batch, case.batch):
+            if size == len(table):
+                table.resize_(2 * size, case.width)
+            table[size : size + case.batch] = values
+
+    if case.dtype == np.int32:
+        yield TORCH, append
+
+
+def stores(case: Case) -> Peers:
+    tables = {"x": ones(case.batch, case.width, "out"), "y": ones(case.batch, 1, "out")}
+
+    def save(_: int) -> None:
+        for name, table in tables.items():
+            case.save(f"saved-{name}", table.numpy())
+
+    def load(_: int) -> Any:
+        return [np.load(case.folder / f"store/{name}.npy") for name in tables]
+
+    if case.dtype == np.int32:
+        yield "numpy", save if case.operation == "store-save" else load
+
+
 MAKERS: dict[str, Callable[[Case], Peers]] = {
     **dict.fromkeys(("gather", "cached", "blocks+gather"), gatherers),
     **dict.fromkeys(("reduce", "fused"), reducers),
@@ -132,4 +162,6 @@ MAKERS: dict[str, Callable[[Case], Peers]] = {
     "half": half_readers,
     "slice": slicers,
     "cache-fill": cache_fillers,
+    "append": appenders,
+    **dict.fromkeys(("store-save", "store-load"), stores),
 }

@@ -1,6 +1,5 @@
 """The peers' side of the cases that build, check, load and count graphs, and of the utilities."""
 
-import os
 from collections.abc import Callable
 from typing import Any
 
@@ -44,19 +43,10 @@ def checkers(case: Case) -> Peers:
 
 
 def files(case: Case) -> Peers:
-    """A save reaches the disk, and then takes the old file's place."""
-    row, draft = case.csc[1].numpy(), case.folder / "draft.npy"
-
-    def save(_: int) -> None:
-        with draft.open("wb") as file:
-            np.save(file, row)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(case.folder / "saved.npy")
-
+    row, path = case.csc[1].numpy(), case.folder / "graph/row.npy"
     if case.dtype == np.int32:
-        path = case.folder / "graph/row.npy"
-        yield "numpy", save if case.operation == "save" else lambda _: np.load(path)
+        saves = case.operation == "save"
+        yield "numpy", lambda _: case.save("saved", row) if saves else np.load(path)
 
 
 def elementwise(case: Case) -> Peers:

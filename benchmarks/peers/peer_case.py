@@ -2,6 +2,7 @@
 
 import importlib
 import importlib.util
+import os
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -39,6 +40,15 @@ class Case:
 
     def load(self, name: str) -> Any:
         return torch.from_numpy(np.load(self.folder / f"{name}.npy", "r").astype(self.dtype))
+
+    def save(self, name: str, values: Any) -> None:
+        """A save reaches the disk, and then takes the old file's place."""
+        draft = self.folder / "draft.npy"
+        with draft.open("wb") as file:
+            np.save(file, values)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.folder / f"{name}.npy")
 
     def seeds(self, index: int) -> Any:
         first = index * self.batch % (self.num_nodes - self.batch + 1)

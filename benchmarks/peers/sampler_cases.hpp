@@ -42,6 +42,7 @@ class sampler_case : public graph_workload<> {
         khop::sample_blocks(ctx_, graph, {{"a", seeds(i)}}, sizes);
       });
     if (is("merge") || is("format")) return renumber();
+    if (is("without-edges")) return exclude();
     if (is("link") || is("enclosing") || is("negatives")) return link(sizes);
     return walk(sizes[0]);
   }
@@ -128,6 +129,18 @@ class sampler_case : public graph_workload<> {
       } else {
         khop::sample_link_blocks(ctx_, index, pairs, sizes);
       }
+    });
+  }
+
+  contenders exclude() {
+    std::vector<std::vector<khop::excluded_edge>> batches;
+    for (const auto& pairs : draw_pairs()) {
+      auto& edges = batches.emplace_back();
+      for (std::size_t i = 0; i < pairs.src.size(); ++i)
+        edges.push_back({khop::detail::as_size(pairs.src[i]), khop::detail::as_size(pairs.dst[i])});
+    }
+    return alone([=, this, lookup = khop::edge_lookup(ctx_, graph_)](std::size_t i) {
+      khop::without_edges(ctx_, graph_, lookup, batches[i % stored_links]);
     });
   }
 

@@ -170,6 +170,14 @@ def link_samplers(case: Case) -> Peers:
     yield from block_samplers(case, endpoints)
 
 
+def excluders(case: Case) -> Peers:
+    """The ids of the pairs' edges, which DGL's samplers take as those to leave out."""
+    if dgl:
+        graph = case.dgl_graph._graph
+        pairs = [case.load(f"pairs{i}").view(2, -1).unbind() for i in range(STORED_LINKS)]
+        yield "DGL", lambda i: graph.edge_ids_all(0, *pairs[i % STORED_LINKS])
+
+
 def enclosers(case: Case) -> Peers:
     """A sample and a subgraph for each pair, as SEAL's loaders do it. No edge is left out."""
     if not pyg_lib:
@@ -222,6 +230,7 @@ MAKERS: dict[str, Callable[[Case], Peers]] = {
     "visits": visit_counters,
     "typed": typed_samplers,
     "link": link_samplers,
+    "without-edges": excluders,
     "enclosing": enclosers,
     "negatives": negative_samplers,
     "induced": inducers,

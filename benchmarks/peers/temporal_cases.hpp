@@ -46,6 +46,7 @@ class temporal_case : public workload<> {
 
   contenders prepare() {
     if (is("temporal-build")) return alone([this](std::size_t) { build(); });
+    if (is("temporal-drop")) return drop_half();
     if (is("temporal-recent")) return hops<khop::most_recent>();
     if (is("temporal-uniform")) return hops<khop::uniform>();
     if (is("temporal-dedup") || is("temporal-cache")) return shrink_second_layer();
@@ -75,6 +76,13 @@ class temporal_case : public workload<> {
 
   const rows& batch(std::size_t i) const { return batches_[i % stored_batches]; }
   block_type head(std::size_t i) { return {context_, 0, batch(i).nodes, batch(i).times}; }
+
+  contenders drop_half() {
+    const auto graph = shared(build());
+    return {{"khop",
+             {[=, this](std::size_t) { graph->drop_before(ctx_, times_[times_.size() / 2]); },
+              [=, this] { *graph = build(); }}}};
+  }
 
   template <class Rule>
   contenders hops() {

@@ -48,8 +48,9 @@ def with_tglite(case: Events) -> Peers:
     core = tglite_core()
     if not core:
         return
-    if case.operation == "temporal-build":
-        yield "TGLite", lambda _: core.create_tcsr(case.edges, case.times, case.num_nodes)
+    if case.operation in ("temporal-build", "temporal-drop"):
+        kept = slice(len(case.times) // 2 if case.operation == "temporal-drop" else 0, None)
+        yield "TGLite", lambda _: core.create_tcsr(case.edges[kept], case.times[kept], case.num_nodes)
         return
     graph = core.create_tcsr(case.edges, case.times, case.num_nodes)
     recent = case.operation != "temporal-uniform"
@@ -164,7 +165,7 @@ def edge_operators(case: Events) -> Peers:
 MAKERS: dict[str, Callable[[Events], Peers]] = {
     f"temporal-{job}": maker
     for maker, jobs in (
-        (with_tglite, ("build", "recent", "uniform", "dedup", "cache")),
+        (with_tglite, ("build", "drop", "recent", "uniform", "dedup", "cache")),
         (tree_samplers, ("trees",)),
         (rememberers, ("memory", "mailbox")),
         (streams, ("events", "coalesce")),

@@ -23,13 +23,14 @@ EVENTS = {
 # What khop_worker calls the classes of operations, and the operations of each.
 KINDS = {
     "sampler": "blocks subgraph hop reindex replace edge-ids disjoint weighted masked labor typed"
-    " link negatives induced enclosing edge-index merge format"
+    " link negatives induced enclosing without-edges edge-index merge format"
     " walks weighted-walks node2vec metapath visits",
-    "feature": "gather blocks+gather loader update fused reduce half slice cached cache-fill cold",
+    "feature": "gather blocks+gather loader update fused reduce half slice cached cache-fill cold"
+    " append store-save store-load",
     "graph": "build simple typed-build lookup borrow degrees load save cast equal positions id-map",
     "temporal": "temporal-build temporal-recent temporal-uniform temporal-trees temporal-dedup"
     " temporal-cache temporal-coalesce temporal-events temporal-memory temporal-mailbox"
-    " temporal-view temporal-softmax temporal-reduce temporal-scatter",
+    " temporal-view temporal-softmax temporal-reduce temporal-scatter temporal-drop",
 }
 KIND_OF = {operation: kind for kind, listed in KINDS.items() for operation in listed.split()}
 
@@ -51,7 +52,8 @@ class Case:
 def sweep(size: str, static: Case, timed: Case) -> list[Case]:
     """Every operation at one size. Those on plain ids get 40 for each seed of a batch."""
     on_ids = ("gather", "update", "half", "slice", "cached", "cold", "induced", "negatives")
-    batches = dict.fromkeys(on_ids, 40 * static.batch) | {"enclosing": static.batch // 16}
+    on_rows = ("store-save", "store-load")
+    batches = dict.fromkeys(on_ids + on_rows, 40 * static.batch) | {"enclosing": static.batch // 16}
     return [
         replace(timed, name=f"{size}-{operation}", operation=operation)
         if kind == "temporal"

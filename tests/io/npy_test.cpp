@@ -72,6 +72,17 @@ TEST_CASE("a dimension may pass 2^31", "[io]") {
   test::check_error<khop::io_error>([&] { khop::map_npy<int>(folder / "a.npy"); }, "use load_npy");
 }
 
+TEST_CASE("a large array loads whole on any number of threads", "[io]") {
+  const test::scratch_folder folder;
+  const ids saved = test::iota(1'700'001);
+  khop::save_npy(folder / "a.npy", saved);
+  for (const int threads : {1, 2, 3}) {
+    CHECK((values(khop::load_npy<std::int64_t>(folder / "a.npy", {.threads = threads})) == saved));
+  }
+  test::check_error([&] { khop::load_npy<int>(folder / "a.npy", {.threads = -1}); },
+                    "threads is -1");
+}
+
 TEST_CASE("a bad .npy file gets a message with its name and the cause", "[io]") {
   const test::scratch_folder folder;
   const auto refused = [&](const std::string& bytes, const std::string& words) {

@@ -97,19 +97,19 @@ struct find_keys {
     const id_map_view local = map;
     const std::size_t count = lesser(Lockstep, size - tile * Lockstep);
     std::uint32_t* const held = positions + tile * Lockstep;
-    std::size_t keys[Lockstep];
-    std::size_t slots[Lockstep];
+    std::size_t keys[Lockstep]{};
+    std::size_t slots[Lockstep]{};
     for (std::size_t j = 0; j < count; ++j) {
       keys[j] = as_size(wanted.at(tile * Lockstep + j));
       prefetch(local.table + (slots[j] = hash_slot(keys[j], local.slots)));
     }
     for (std::uint64_t open = ~std::uint64_t{0} >> (64 - count); open != 0;) {
       for (std::uint64_t rest = open; rest != 0; rest &= rest - 1) {
-        const std::size_t j = lowest_bit(rest);
+        const std::size_t j = Lockstep == 1 ? 0 : lowest_bit(rest);
         prefetch(local.key_for(held[j] = local.table[slots[j]]));
       }
       for (std::uint64_t rest = open; rest != 0; rest &= rest - 1) {
-        const std::size_t j = lowest_bit(rest);
+        const std::size_t j = Lockstep == 1 ? 0 : lowest_bit(rest);
         open ^= rest & -rest & (std::uint64_t{local.holds_other(held[j], keys[j])} - 1);
         slots[j] = next_slot(slots[j], local.slots);
       }

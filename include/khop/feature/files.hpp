@@ -25,8 +25,8 @@ namespace detail {
 
 inline feature_metadata read_metadata(file& source, const npy_header& header) {
   std::string bytes(header.metadata_bytes, '\0');
-  source.seek(header.data_offset + header.shape.elements() * header.type.size);
-  std::string_view rest(bytes.data(), source.read(bytes.data(), bytes.size()));
+  const std::size_t offset = header.data_offset + header.shape.elements() * header.type.size;
+  std::string_view rest(bytes.data(), source.read(bytes.data(), bytes.size(), offset));
   const auto next = [&] {
     std::size_t length = 0;
     const auto parsed = std::from_chars(rest.data(), rest.data() + rest.size(), length);
@@ -69,13 +69,14 @@ inline std::string file_name_of(const feature_key& key) {
 }  // namespace detail
 
 /// A feature of whatever type the file holds, with its metadata.
-inline any_feature open_feature(const std::filesystem::path& path, access how = access::map) {
+inline any_feature open_feature(const std::filesystem::path& path, access how = access::map,
+                                load_options options = {}) {
   detail::file source(path, how == access::map_write ? O_RDWR : O_RDONLY);
   const npy_header header = detail::parse_npy_header(source);
   if (header.shape.size() == 0) source.reject("it holds a single value, and no rows");
   detail::feature_table table(header.type, header.shape, header.shape.elements());
   if (how == access::load) {
-    table.memory = detail::hold(detail::read_elements(source, header));
+    table.memory = detail::hold(detail::read_elements(source, header, options));
   } else {
     table.memory = detail::hold(detail::map_elements(source, header, how == access::map_write));
     table.memory.writable = how == access::map_write;
@@ -85,8 +86,9 @@ inline any_feature open_feature(const std::filesystem::path& path, access how = 
 }
 
 template <class T>
-feature<T> open_feature(const std::filesystem::path& path, access how = access::map) {
-  const any_feature opened = open_feature(path, how);
+feature<T> open_feature(const std::filesystem::path& path, access how = access::map,
+                        load_options options = {}) {
+  const any_feature opened = open_feature(path, how, options);
   if (opened.type() != dtype_of<T>) detail::reject_type(path.string(), opened.type(), dtype_of<T>);
   return feature<T>(opened);
 }
@@ -99,13 +101,14 @@ inline void save_feature(const std::filesystem::path& path, const any_feature& v
 }
 
 /// The features NAME.npy, node/TYPE/NAME.npy, edge/NAME.npy and edge/TYPE/NAME.npy of a folder.
-inline feature_store open_store(const std::filesystem::path& folder, access how = access::map) {
+inline feature_store open_store(const std::filesystem::path& folder, access how = access::map,
+                                load_options options = {}) {
   feature_store store;
   const auto add_files = [&](const std::filesystem::path& from, domain of,
                              const std::string& type) {
     for (const auto& path : detail::entries_of(from)) {
       if (path.extension() != ".npy" || path.filename().string().starts_with('.')) continue;
-      store.add({of, type, path.stem().string()}, open_feature(path, how));
+      store.add({of, type, path.stem().string()}, open_feature(path, how, options));
     }
   };
   add_files(folder, domain::node, "");

@@ -1,7 +1,8 @@
 // Adding rows to a feature, in two steps, so that a caller can make room in several tables before
-// it changes any. Room grows by half, and stays in the same kind of place.
+// it changes any. Room stays in the same kind of place.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 #include "khop/feature/table.hpp"
@@ -19,6 +20,13 @@ inline std::size_t count_rows(const feature_table& table, const shape& given) {
   return given[0];
 }
 
+/// Half as much again. Pageable memory costs nothing until it is written, so there a table of
+/// modest size gets more, and is copied less often.
+inline std::size_t spare_room(const placed_bytes& memory, std::size_t needed) {
+  const bool pageable = memory.where != place::device && memory.where != place::pinned;
+  return std::max(memory.size / 2, pageable ? 7 * lesser(needed, std::size_t{32} << 20) : 0);
+}
+
 template <class Ctx>
 void reserve_rows(Ctx& ctx, feature_table& table, std::size_t rows) {
   placed_bytes& memory = table.memory;
@@ -32,7 +40,7 @@ void reserve_rows(Ctx& ctx, feature_table& table, std::size_t rows) {
         "with khop::to_host");
   }
   typename Ctx::job job(ctx);
-  placed_bytes larger = allocate_like(job, bytes + memory.size / 2, memory.where);
+  placed_bytes larger = allocate_like(job, bytes + spare_room(memory, bytes), memory.where);
   expect_scan(memory);
   job.copy(larger.mutable_data(), memory);
   job.wait();

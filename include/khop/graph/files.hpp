@@ -20,6 +20,13 @@ void write_npy(const std::filesystem::path& path, const R& values) {
   write_npy(path, detail::data_of(values), dtype_of<element_of<R>>, std::size(values));
 }
 
+template <class Ctx>
+load_options loading_by([[maybe_unused]] const Ctx& ctx) {
+  load_options options;
+  if constexpr (Ctx::memory == place::host) options.threads = static_cast<int>(ctx.threads());
+  return options;
+}
+
 inline edge_id_kind saved_id_kind(const std::filesystem::path& folder, std::size_t num_edges) {
   if (!exists(folder / "edge_ids.npy")) return edge_id_kind::position;
   const bool empty = read_npy_header(folder / "edge_ids.npy").shape.elements() == 0;
@@ -55,8 +62,10 @@ void save_csc(const std::filesystem::path& folder, const csc<Node, Offset>& grap
 /// Reads a saved graph into host memory, and checks it.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t, context Ctx>
 csc<Node, Offset> load_csc(Ctx& ctx, const std::filesystem::path& folder) {
+  const load_options options = detail::loading_by(ctx);
   return detail::open_csc<Node, Offset>(
-      ctx, folder, []<class T>(T, const std::filesystem::path& path) { return load_npy<T>(path); });
+      ctx, folder,
+      [=]<class T>(T, const std::filesystem::path& path) { return load_npy<T>(path, options); });
 }
 
 /// Maps a saved graph, and checks it.

@@ -99,7 +99,7 @@ temporal_graph<Node, Offset, Time> load_temporal_graph(cpu& ctx,
                    ": about.npy is damaged, from a later khop, or has ids past these offsets");
   }
   const auto columns = load_csc<Node, Offset>(ctx, folder);
-  const auto times = load_npy<Time>(folder / "times.npy");
+  const auto times = load_npy<Time>(folder / "times.npy", loading_by(ctx));
   if (times.size() != columns.num_edges() || columns.edge_ids().size() != times.size()) {
     fail<io_error>(folder.string(), ": row.npy, edge_ids.npy and times.npy differ in length");
   }

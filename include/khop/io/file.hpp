@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <system_error>
 #include <utility>
@@ -56,11 +57,15 @@ class file : immovable {
   void claim() const { lock(F_OFD_SETLK, F_RDLCK); }
   bool claimed_by_others() const { return lock(F_OFD_GETLK, F_WRLCK) != F_UNLCK; }
 
-  /// Reads on from where the last read ended. Gives fewer than `bytes` only at the end of the file.
-  std::size_t read(void* to, std::size_t bytes) {
+  /// Reads at `offset`, or on from where the last read without one ended. Gives fewer than `bytes`
+  /// only at the end of the file.
+  std::size_t read(void* to, std::size_t bytes, std::optional<std::size_t> offset = {}) const {
     std::size_t done = 0;
     while (done < bytes) {
-      const ssize_t got = ::read(descriptor_, static_cast<char*>(to) + done, bytes - done);
+      char* const at = static_cast<char*>(to) + done;
+      const ssize_t got =
+          offset ? ::pread(descriptor_, at, bytes - done, static_cast<off_t>(*offset + done))
+                 : ::read(descriptor_, at, bytes - done);
       if (got == 0) break;
       if (got < 0 && errno != EINTR) fail_system("read", name_);
       if (got > 0) done += as_size(got);
@@ -82,10 +87,6 @@ class file : immovable {
 
   void sync() {
     if (::fsync(descriptor_) != 0) fail_system("write", name_);
-  }
-
-  void seek(std::size_t offset) {
-    if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail_system("read", name_);
   }
 
   /// Gives the first `bytes` bytes room on the disk, so that no write through a mapping can lack

@@ -12,6 +12,7 @@
 #include "khop/io/draft.hpp"
 #include "khop/io/file.hpp"
 #include "khop/io/npy_header.hpp"
+#include "khop/io/parallel_read.hpp"
 
 namespace khop {
 namespace detail {
@@ -41,9 +42,10 @@ inline array<std::byte> to_row_major(const array<std::byte>& stored, const shape
 }
 
 /// Row-major and little-endian.
-inline array<std::byte> read_elements(file& source, const npy_header& header) {
+inline array<std::byte> read_elements(const file& source, const npy_header& header,
+                                      load_options options) {
   array<std::byte> bytes(header.shape.elements() * header.type.size);
-  if (source.read(bytes.data(), bytes.size()) != bytes.size())
+  if (!read_in_parallel(source, header.data_offset, bytes.view(), options))
     source.reject("it was truncated while it was read");
   const std::size_t number = header.type.kind == 'c' ? header.type.size / 2 : header.type.size;
   for (std::size_t at = 0; header.big_endian && at < bytes.size(); at += number) {
@@ -74,9 +76,10 @@ inline array<std::byte, place::mapped> map_elements(file& source, const npy_head
 
 /// Reads the file's integers as To, if they are of the type From.
 template <class To, class From>
-bool read_converted(file& source, const npy_header& header, array<To>& values) {
+bool read_converted(file& source, const npy_header& header, load_options options,
+                    array<To>& values) {
   if (header.type != dtype_of<From>) return false;
-  const array<From> stored = read_elements(source, header).retype<From>(header.shape);
+  const array<From> stored = read_elements(source, header, options).retype<From>(header.shape);
   values = array<To>(header.shape);
   for (std::size_t i = 0; i < stored.size(); ++i) {
     if (!fits<To>(stored[i])) {
@@ -89,9 +92,10 @@ bool read_converted(file& source, const npy_header& header, array<To>& values) {
 }
 
 template <class To, class... From>
-bool read_any_integer(file& source, const npy_header& header, array<To>& values) {
-  return ((read_converted<To, From>(source, header, values) ||
-           read_converted<To, std::make_unsigned_t<From>>(source, header, values)) ||
+bool read_any_integer(file& source, const npy_header& header, load_options options,
+                      array<To>& values) {
+  return ((read_converted<To, From>(source, header, options, values) ||
+           read_converted<To, std::make_unsigned_t<From>>(source, header, options, values)) ||
           ...);
 }
 
@@ -128,16 +132,16 @@ inline void write_npy(const std::filesystem::path& path, const void* values, dty
 
 /// Reads a file into host memory, row-major. Integers of another type are converted if all fit.
 template <npy_element T>
-array<T> load_npy(const std::filesystem::path& path) {
+array<T> load_npy(const std::filesystem::path& path, load_options options = {}) {
   detail::file source(path);
   const npy_header header = detail::parse_npy_header(source);
   array<T> values;
   bool loaded = header.type == dtype_of<T>;
   if (loaded) {
-    values = detail::read_elements(source, header).retype<T>(header.shape);
+    values = detail::read_elements(source, header, options).retype<T>(header.shape);
   } else if constexpr (integer<T>) {
     loaded = detail::read_any_integer<T, std::int8_t, std::int16_t, std::int32_t, std::int64_t>(
-        source, header, values);
+        source, header, options, values);
   }
   if (!loaded) detail::reject_type(source.name(), header.type, dtype_of<T>);
   return values;

@@ -3,7 +3,6 @@
 // by one.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <optional>
@@ -13,6 +12,7 @@
 #include "khop/core/thread_pool.hpp"
 #include "khop/io/edge_builder.hpp"
 #include "khop/io/line_splitter.hpp"
+#include "khop/io/parallel_read.hpp"
 
 namespace khop::detail {
 
@@ -26,7 +26,7 @@ class round_reader : immovable {
                std::size_t piece_bytes)
       : lines_(lines),
         piece_bytes_(piece_bytes),
-        threads_(std::min(thread_count(options.threads), most_threads)),
+        threads_(reading_threads(options.threads)),
         rows_(lines, layout, options),
         builder_(lines, layout, options) {
     while (splitters_.size() < threads_)
@@ -42,7 +42,6 @@ class round_reader : immovable {
 
  private:
   using piece = parsed_piece<Node, Time>;
-  static constexpr std::size_t most_threads = 8;
   static constexpr std::size_t pieces_for_each_thread = 8;
   static constexpr std::size_t rounds_alone = 16;  // a short text is not worth starting threads
 

@@ -129,7 +129,7 @@ auto edge_softmax(const temporal_block<Context, Value>& block, const Scores& sco
     job.for_each(block.num_dst() * heads,
                  detail::softmax_step<element>{edges.starts.data(), edges.members.data(), heads,
                                                from, out.data()},
-                 16);
+                 16 + 2 * block.num_edges() / (block.num_dst() + 1));
   };
   step(job.input(scores));
   job.for_each(out.size(), detail::exponentiate<element>{out.data()});

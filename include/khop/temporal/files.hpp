@@ -47,12 +47,13 @@ auto load_temporal_store(cpu& ctx, const std::filesystem::path& folder, access h
   const auto first_edge = load_npy<std::size_t>(folder / "first_edge.npy");
   if (first_edge.size() != 1 || first_edge[0] > graph.first_edge_id())
     detail::fail<io_error>(folder.string(), ": first_edge.npy is damaged");
-  temporal_store store(
-      graph, exists(folder / "features") ? open_store(folder / "features", how) : feature_store(),
-      first_edge[0]);
-  if (exists(folder / "memory")) store.memory.emplace(open_store(folder / "memory", access::load));
-  if (exists(folder / "mailbox"))
-    store.mailbox.emplace(open_store(folder / "mailbox", access::load));
+  const auto open = [&](const char* name, access way) {
+    return open_store(folder / name, way, detail::loading_by(ctx));
+  };
+  temporal_store store(graph, exists(folder / "features") ? open("features", how) : feature_store(),
+                       first_edge[0]);
+  if (exists(folder / "memory")) store.memory.emplace(open("memory", access::load));
+  if (exists(folder / "mailbox")) store.mailbox.emplace(open("mailbox", access::load));
   return store;
 }
 
