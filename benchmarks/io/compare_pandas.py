@@ -1,6 +1,6 @@
 """Times read_edge_list and pandas in turns, on files in the page cache.
 
-khop uses one thread, and pandas 3.1 several: `taskset -c 0` gives both one core.
+Both use the cores that they may: `taskset -c 0` gives them one.
 
 The column read_csv is that call alone, with its C parser and the types given. The column "same
 result" adds what pandas needs to match khop: factorize for mapped ids, to_datetime for dates.
