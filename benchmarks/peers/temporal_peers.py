@@ -50,7 +50,10 @@ def with_tglite(case: Events) -> Peers:
         return
     if case.operation in ("temporal-build", "temporal-drop"):
         kept = slice(len(case.times) // 2 if case.operation == "temporal-drop" else 0, None)
-        yield "TGLite", lambda _: core.create_tcsr(case.edges[kept], case.times[kept], case.num_nodes)
+        yield (
+            "TGLite",
+            lambda _: core.create_tcsr(case.edges[kept], case.times[kept], case.num_nodes),
+        )
         return
     graph = core.create_tcsr(case.edges, case.times, case.num_nodes)
     recent = case.operation != "temporal-uniform"

@@ -41,7 +41,9 @@ class mark_set {
     std::uint64_t bits = 0;
 #ifndef __CUDA_ARCH__  // nvcc's device pass crashes on vector code
     using bytes [[gnu::vector_size(16)]] = unsigned char;
+#ifndef __CUDACC__
 #pragma GCC unroll 4
+#endif
     for (std::size_t start = 0; start < 64; start += 16) {
       bytes part;
       std::memcpy(&part, text + start, sizeof part);
