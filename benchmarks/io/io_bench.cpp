@@ -27,11 +27,11 @@ void bench::add_io() {
     const auto save = [=](const std::filesystem::path& path) {
       khop::save_npy(path, arxiv().graph.row().subview(0, size));
     };
+    const auto load = [](const std::filesystem::path& path) { khop::load_npy<int>(path); };
     const auto read = [](const std::filesystem::path& path) { khop::read_edge_list(path); };
     add([=](benchmark::State& state) { on_file(state, write_text, read); }, "read_edge_list/",
         size);
-    add([=](benchmark::State& state) { on_file(state, save, khop::load_npy<int>); }, "load_npy/",
-        size);
+    add([=](benchmark::State& state) { on_file(state, save, load); }, "load_npy/", size);
     add([=](benchmark::State& state) { on_file(state, save, khop::map_npy<int>); }, "map_npy/",
         size);
     add([=](benchmark::State& state) { on_file(state, save, save); }, "save_npy/", size);

@@ -318,6 +318,11 @@ TEST_CASE("a file and a stream give the same, across the reader's blocks", "[io]
   CHECK(khop::read_edge_list<std::int64_t>(sparse, {.max_nodes = 6'000'000'000}).src[0] ==
         5'000'000'000);
   test::check_error<khop::io_error>([&] { khop::read_edge_list(sparse); }, "/file: line 1: ");
+  test::check_error<khop::io_error>(
+      [&] { khop::read_edge_list<std::uint64_t>(folder.write("% asym\n1 2\n3 abc\n")); },
+      "line 3: 'abc' is not a node id");
+  refused<std::int32_t>("0,1,2038-01-19T03:14:07.99999999999999999999\n", "1: the time",
+                        {.time = 2});
   std::ifstream missing(folder / "none");
   test::check_error<khop::io_error>([&] { khop::read_edge_list(missing, {.name = "none"}); },
                                     "cannot read none");

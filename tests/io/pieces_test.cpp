@@ -111,6 +111,13 @@ TEST_CASE("pieces refuse what single lines refuse, in the same words", "[io]") {
   CHECK((refused > 400 && refused < 1700));
 }
 
+TEST_CASE("a piece with too many lines or bytes to split loses none", "[io]") {
+  const std::string text = "5,6,n\n" + std::string(20'000, '\n') + "1,2,n\n3,4," +
+                           std::string(200'000, 'x') + "\n7,8,n\n";
+  CHECK(test::reading<double>(text, {}, 32'768).edges.dst == std::vector{6, 2, 4, 8});
+  CHECK(test::reading<double>(text + "9\n", {}, 32'768).refusal.starts_with("text: line 20005:"));
+}
+
 TEMPLATE_TEST_CASE("short numbers are read as the standard library reads them", "[io]",
                    std::int32_t, std::uint64_t, float, double) {
   std::mt19937_64 random(1);

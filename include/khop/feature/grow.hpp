@@ -21,10 +21,11 @@ inline std::size_t count_rows(const feature_table& table, const shape& given) {
 }
 
 /// Half as much again. Pageable memory costs nothing until it is written, so there a table of
-/// modest size gets more, and is copied less often.
+/// modest size gets more, and is copied less often; but no huge page that it would hardly use.
 inline std::size_t spare_room(const placed_bytes& memory, std::size_t needed) {
-  const bool pageable = memory.where != place::device && memory.where != place::pinned;
-  return std::max(memory.size / 2, pageable ? 7 * lesser(needed, std::size_t{32} << 20) : 0);
+  if (memory.where == place::device || memory.where == place::pinned) return memory.size / 2;
+  if (needed < huge_page / 2) return lesser(7 * needed, huge_page - 1 - needed);
+  return std::max(memory.size / 2, 7 * lesser(needed, std::size_t{32} << 20));
 }
 
 template <class Ctx>

@@ -1,6 +1,7 @@
 // Turns fields into the columns of an edge list, in two ways that give the same. A single row may
-// settle something about the file, or be refused. A piece of many lines is converted on any thread,
-// with no effect on the builder, and the lines that would have one are left to be single rows.
+// settle the form of the file's numbers and times, or be refused. A piece of many lines is
+// converted on any thread, with no effect on the builder; its new names are entered when it is
+// added.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +10,6 @@
 #include <optional>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "khop/io/decimal_mark.hpp"
 #include "khop/io/edge_result.hpp"
@@ -61,14 +61,16 @@ class edge_builder : immovable {
     if (declared_.size_line != 0) declared_.check_entry(lines_, src, dst);
     if (at_.weight != npos) edges_.weights.push_back(weight(row.field(at_.weight, "weight")));
     if (at_.time != npos) edges_.times.push_back(times_.read(row.field(at_.time, "time")));
-    if (at_.type != npos) edges_.types.push_back(type(row.field(at_.type, "type")));
+    if (at_.type != npos)
+      edges_.types.push_back(type(row.field(at_.type, "type"), lines_.number()));
   }
 
   /// Faults in the memory of so many more rows. It may run beside `convert`.
   void expect(std::size_t rows) {
     rows = lesser(rows, edges_.src.capacity() - size());
-    for_columns(
-        [&](auto& column) { populate(column.data() + column.size(), rows * sizeof column[0]); });
+    for_columns([&](auto& column, auto /*in_piece*/) {
+      populate(column.data() + column.size(), rows * sizeof column[0]);
+    });
   }
 
   void convert(piece& part) const {
@@ -95,18 +97,14 @@ class edge_builder : immovable {
     if (at_.type != npos) {
       const field_column names = part.lines.column(at_.type);
       for (std::size_t i = first; i < end; ++i) {
-        if (part.types[i] == no_number<std::int32_t>) part.types[i] = type(names[i]);
+        if (part.types[i] == no_number<std::int32_t>) part.types[i] = type(names[i], line_0 + i);
       }
     }
     make_room(end - first);
-    const auto append = [&](std::size_t place, auto& to, const auto& from) {
-      if (place != npos) to.insert(to.end(), from.data() + first, from.data() + end);
-    };
-    append(at_.src, edges_.src, part.src);
-    append(at_.dst, edges_.dst, part.dst);
-    append(at_.weight, edges_.weights, part.weights);
-    append(at_.time, edges_.times, part.times);
-    append(at_.type, edges_.types, part.types);
+    for_columns([&](auto& column, auto in_piece) {
+      const auto* const values = (part.*in_piece).data();
+      column.insert(column.end(), values + first, values + end);
+    });
   }
 
   edge_list<Node, Time> finish() {
@@ -118,13 +116,14 @@ class edge_builder : immovable {
   }
 
  private:
+  /// Calls f(column, its member of a piece) for those that are read.
   template <class F>
   void for_columns(const F& f) {
-    f(edges_.src);
-    f(edges_.dst);
-    if (at_.weight != npos) f(edges_.weights);
-    if (at_.time != npos) f(edges_.times);
-    if (at_.type != npos) f(edges_.types);
+    f(edges_.src, &piece::src);
+    f(edges_.dst, &piece::dst);
+    if (at_.weight != npos) f(edges_.weights, &piece::weights);
+    if (at_.time != npos) f(edges_.times, &piece::times);
+    if (at_.type != npos) f(edges_.types, &piece::types);
   }
 
   Node node(std::string_view field, std::size_t side) {
@@ -140,9 +139,10 @@ class edge_builder : immovable {
                   "no thousands mark, or choose another column with .weight");
   }
 
-  std::int32_t type(std::string_view name) {
+  std::int32_t type(std::string_view name, std::size_t line) {
     const std::size_t number = types_.enter(name);
-    if (!fits<std::int32_t>(number)) lines_.reject("there are too many types: leave .type out");
+    if (!fits<std::int32_t>(number))
+      lines_.reject_at(line, "there are too many types: leave .type out");
     return static_cast<std::int32_t>(number);
   }
 
@@ -191,7 +191,7 @@ class edge_builder : immovable {
     std::size_t rows = copies * (lines_.scaled_to_whole(size() + size() / 8) + more);
     while (rows > trust * needed) rows /= trust;
     rows = std::max(rows, 2 * needed);
-    for_columns([&](auto& column) { reserve_in_huge_pages(column, rows); });
+    for_columns([&](auto& column, auto /*in_piece*/) { reserve_in_huge_pages(column, rows); });
   }
 
   void finish_given() {

@@ -9,9 +9,7 @@
 #include <filesystem>
 #include <istream>
 #include <string>
-#include <string_view>
 #include <utility>
-#include <vector>
 
 #include "khop/io/counts.hpp"
 #include "khop/io/edge_options.hpp"

@@ -47,8 +47,8 @@ struct edge_list_options {
   bool verbatim_ids = false;  ///< mapped ids are text even where they look like numbers
   std::size_t max_nodes = 0;  ///< for ids as given; by default 2^27, or 16 a row if that is more
   std::string name{};         ///< what messages call a stream
-  int threads =
-      0;  ///< the caller's included, and 8 at most; 0: the cores that this process may use
+  /// The caller's included, and 8 at most. 0: the cores that this process may use.
+  int threads = 0;
 };
 
 }  // namespace khop

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "khop/io/banner.hpp"
@@ -26,8 +27,11 @@ class given_ids {
   template <class Node>
   bool try_read(std::string_view field, Node& node) const {
     std::uint64_t id = 0;
-    if (!parse_digits(field, id) && !parse_digits(without_point_zero(field), id))
-      id = unusual(field);
+    if (!parse_digits(field, id) && !parse_digits(without_point_zero(field), id)) {
+      const std::optional<std::size_t> found = unusual(field);
+      if (!found) return false;
+      id = *found;
+    }
     node = static_cast<Node>(id - first_);
     return id - first_ < limit_;
   }
@@ -54,10 +58,11 @@ class given_ids {
   }
 
  private:
-  /// As in 1.20e+01, or else past any limit.
-  [[gnu::noinline]] static std::size_t unusual(std::string_view field) {
+  /// As in 1.20e+01.
+  [[gnu::noinline]] static std::optional<std::size_t> unusual(std::string_view field) {
     std::size_t id = 0;
-    return parse_whole(field, id) == whole_flaw::none && !may_be_thousands(field) ? id : npos;
+    if (parse_whole(field, id) != whole_flaw::none || may_be_thousands(field)) return std::nullopt;
+    return id;
   }
 
   [[noreturn]] void reject(std::string_view field) const {

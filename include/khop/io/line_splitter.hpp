@@ -33,22 +33,30 @@ class alignas(cache_line) line_splitter {
 
   /// `text` ends with a newline, and must outlast the table's fields.
   [[gnu::noinline]] void split(std::string_view text, line_table& table) {
-    marks_.find(text);
-    table.reset(text, places_, marks_.size());
-    for (std::size_t first = 0; first < marks_.size();) {
+    marks_.find(text.size() <= most_bytes ? text : "");
+    const std::size_t most = lesser(marks_.size(), most_fields / places_.size());
+    table.reset(text, places_, most);
+    std::size_t first = 0;
+    while (first < marks_.size() && table.size < most) {
       std::size_t last = first;
       bool is_model = true;
       for (; marks_.byte(last) != newline_; ++last) is_model &= !marks_.needs_context(last);
       const std::size_t width = last + 1 - first;
       is_model &= split_line(first, last, table);
       first += width;
-      if (is_model) first += width * copy_split(first, width, table);
+      if (is_model) first += width * copy_split(first, width, most - table.size, table);
     }
-    table.starts[table.size] = static_cast<std::uint32_t>(text.size());
+    const std::string_view rest = text.substr(table.starts[table.size] = marks_.gaps()[first]);
+    table.unsplit = as_size(std::count(rest.begin(), rest.end(), newline_));
   }
 
  private:
-  /// Adds the line with these marks, and says whether it is a row.
+  // These bound the memory, whatever the text.
+  static constexpr std::size_t most_bytes = std::size_t{128} << 10;
+  static constexpr std::size_t most_fields = std::size_t{16} << 10;
+
+  /// Adds the line with these marks, and says whether it is a row: never one that table_rows
+  /// would pass over or refuse.
   bool split_line(std::size_t first, std::size_t last, line_table& table) {
     const std::size_t start = table.starts[table.size] = marks_.gaps()[first];
     const std::string_view line =
@@ -68,10 +76,12 @@ class alignas(cache_line) line_splitter {
     return plain;
   }
 
-  /// Adds the lines from mark `first` on whose marks repeat the `width` before. Returns how many.
-  std::size_t copy_split(std::size_t first, std::size_t width, line_table& table) const {
+  /// Adds up to `most` lines from mark `first` on whose marks repeat the `width` before. Returns
+  /// how many.
+  std::size_t copy_split(std::size_t first, std::size_t width, std::size_t most,
+                         line_table& table) const {
     const std::uint16_t* const kinds = marks_.kinds() + first;
-    const std::size_t count = repeats(kinds, marks_.size() - first, width) / width;
+    const std::size_t count = lesser(most, repeats(kinds, marks_.size() - first, width) / width);
     if (count == 0) return 0;
     const std::uint32_t* const gaps = marks_.gaps() + first;
     const std::uint32_t* const model = gaps - width;

@@ -60,14 +60,17 @@ struct line_table {
     }
   }
 
-  /// The first odd line from `line` on, or the size.
+  /// The first line from `line` on that is odd or was not split.
   std::size_t next_odd(std::size_t line) const {
-    return lesser(std::string_view(odd.data(), size).find('\1', line), size);
+    return std::max(line, lesser(std::string_view(odd.data(), size).find('\1', line), size));
   }
+
+  std::size_t all() const { return size + unsplit; }
 
   std::string_view text;
   std::size_t size = 0;
-  array<std::uint32_t> starts;  ///< and then the end of the text
+  std::size_t unsplit = 0;      ///< lines after those, for which there was no room
+  array<std::uint32_t> starts;  ///< and then the end of the last
   array<char> odd;
   std::vector<wanted> columns;
 };

@@ -74,17 +74,17 @@ class text_marks {
   explicit text_marks(char separator) : set_(separator) {}
 
   void find(std::string_view text) {
-    std::uint32_t* const ends = room_for(text.size() + 1, ends_);
+    std::uint32_t* const gaps = room_for(text.size() + 1, gaps_);
     std::uint16_t* const kinds = room_for(text.size(), kinds_);
     std::size_t count = 0;
-    std::size_t last_end = ends[0] = 0;
+    std::size_t gap = gaps[0] = 0;
     const mark_set set = set_;  // in registers
     for (std::size_t start = 0; start < text.size(); start += 64) {
       for (std::uint64_t bits = set.bits_in(text.substr(start, 64)); bits != 0; bits &= bits - 1) {
         const std::size_t at = start + lowest_bit(bits);
         kinds[count] = static_cast<std::uint16_t>(2 * load_word<std::uint8_t>(&text[at]) +
-                                                  (at == last_end ? 1 : 0));
-        ends[++count] = static_cast<std::uint32_t>(last_end = at + 1);
+                                                  (at == gap ? 1 : 0));
+        gaps[++count] = static_cast<std::uint32_t>(gap = at + 1);
       }
     }
     size_ = count;
@@ -92,8 +92,8 @@ class text_marks {
 
   std::size_t size() const { return size_; }
 
-  /// Where the text between a mark and the one before it starts; it ends just before the next's.
-  const std::uint32_t* gaps() const { return ends_.data(); }
+  /// Where the text before each mark starts: mark i itself is at gaps()[i + 1] - 1.
+  const std::uint32_t* gaps() const { return gaps_.data(); }
 
   /// Equal for two marks if they are the same byte, and both or neither follow another at once.
   const std::uint16_t* kinds() const { return kinds_.data(); }
@@ -103,7 +103,7 @@ class text_marks {
 
  private:
   mark_set set_;
-  array<std::uint32_t> ends_;
+  array<std::uint32_t> gaps_;
   array<std::uint16_t> kinds_;
   std::size_t size_ = 0;
 };

@@ -127,8 +127,8 @@ class name_table {
   }
 
   [[gnu::noinline]] void grow() {
+    reserve_in_huge_pages(names_, slots_.size());
     const array<slot> old = std::exchange(slots_, vacant(2 * slots_.size()));
-    reserve_in_huge_pages(names_, slots_.size() / 2);
     for (const slot& held : old) {
       if (held.key != 0) slots_[find(0, home(held.key))] = held;
     }

@@ -13,8 +13,8 @@
 namespace khop {
 
 struct load_options {
-  int threads =
-      0;  ///< the caller's included, and 8 at most; 0: the cores that this process may use
+  /// The caller's included, and 8 at most. 0: the cores that this process may use.
+  int threads = 0;
 };
 
 namespace detail {

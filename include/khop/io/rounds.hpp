@@ -56,15 +56,16 @@ class round_reader : immovable {
     cut(lines_.lines_ahead(), shared ? pieces_for_each_thread * threads_ : 1);
     next_ = 0;
     const auto work = [&](std::size_t worker) {
-      if (worker == 0 && shared) builder_.expect(builder_.size() - rows_before_);
+      if (worker == 0 && shared) builder_.expect(rows_of_last_round_);
       convert_pieces(worker);
     };
     if (shared && !helpers_) helpers_.emplace(threads_ - 1);
     shared ? helpers_->run(threads_, thread_pool::call_as<decltype(work)>, &work) : work(0);
-    rows_before_ = builder_.size();
+    const std::size_t rows_before = builder_.size();
     std::size_t lines_before = lines_.count();
-    for (std::size_t i = 0; i < texts_.size(); lines_before += pieces_[i++].lines.size)
+    for (std::size_t i = 0; i < texts_.size(); lines_before += pieces_[i++].lines.all())
       add(pieces_[i], lines_before);
+    rows_of_last_round_ = builder_.size() - rows_before;
   }
 
   void cut(std::string_view text, std::size_t most) {
@@ -86,7 +87,7 @@ class round_reader : immovable {
 
   /// An odd line may open a quote, and so take lines after it, also of later pieces.
   void add(piece& part, std::size_t lines_before) {
-    for (std::size_t first = 0; (first = lines_.count() - lines_before) < part.lines.size;) {
+    for (std::size_t first = 0; (first = lines_.count() - lines_before) < part.lines.all();) {
       const std::size_t end = part.lines.next_odd(first);
       if (end > first) {
         builder_.add(part, first, end);
@@ -103,7 +104,7 @@ class round_reader : immovable {
   table_rows rows_;
   edge_builder<Node, Time> builder_;
   std::size_t rounds_ = 0;
-  std::size_t rows_before_ = 0;  // the last round
+  std::size_t rows_of_last_round_ = 0;
   std::vector<line_splitter> splitters_;
   std::vector<std::string_view> texts_;
   std::vector<piece> pieces_;

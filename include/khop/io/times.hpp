@@ -58,9 +58,10 @@ class time_reader {
 
   bool try_date(std::string_view field, Time& value) const {
     const std::optional<instant> when = iso_parser(field).parse();
-    if (!when || form_of(field, when) != form_) return false;
+    if (!when || form_of(field, when) != form_ || !holds(when->seconds)) return false;
+    if (integer<Time> && when->fraction != 0) return false;
     value = static_cast<Time>(static_cast<Time>(when->seconds) + static_cast<Time>(when->fraction));
-    return holds(when->seconds) && !(integer<Time> && when->fraction != 0);
+    return true;
   }
 
   [[gnu::noinline]] Time from_date(std::string_view field) {
