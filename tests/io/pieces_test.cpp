@@ -37,8 +37,8 @@ class table_writer {
   }
 
   void damage(std::string& text) {
-    const std::string bytes = std::string(",; \t\"#%{:.-e0x\r\n\xEF") + '\0';
-    text.replace(below(text.size()), below(2), below(2), bytes[below(bytes.size())]);
+    const std::string strays = std::string(",; \t\"#%{:.-e0x\r\n\xEF") + '\0';
+    text.replace(below(text.size()), below(2), below(2), strays[below(strays.size())]);
   }
 
  private:
