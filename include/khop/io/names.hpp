@@ -58,6 +58,7 @@ class name_table {
     }
   }
 
+  /// Prefetches for `enter`.
   void expect(std::string_view name) const { prefetch(&slots_[home(key_of(name))]); }
 
   /// A new name gets the next number.
@@ -79,7 +80,8 @@ class name_table {
     std::size_t number;
   };
 
-  /// The top bits tell the three kinds apart, and the size tells "007" from "7".
+  /// The top bits tell the three kinds apart, and a bit above the value, whose place depends on
+  /// the size, tells "007" from "7".
   static std::uint64_t key_of(std::string_view name) {
     const std::size_t size = name.size();
     if (size < 8)
