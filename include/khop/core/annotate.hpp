@@ -1,6 +1,7 @@
 // What lets a function run on both the host and a GPU.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 
 #ifdef __CUDACC__
@@ -23,3 +24,4 @@ KHOP_HOST_DEVICE inline void prefetch([[maybe_unused]] const void* address) {
 }  // namespace khop::detail
 
 static_assert(sizeof(std::size_t) == 8, "khop needs a 64-bit target");
+static_assert(std::endian::native == std::endian::little, "khop needs a little-endian target");

@@ -92,6 +92,16 @@ class memory_source : public memory_owner, public std::enable_shared_from_this<m
 inline constexpr std::size_t cache_line = 64;
 inline constexpr std::size_t huge_page = std::size_t{2} << 20;
 
+inline std::size_t page_size() {
+  static const std::size_t bytes = as_size(::sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+inline void advise(const std::byte* data, std::size_t bytes, int advice) {
+  const std::size_t lead = reinterpret_cast<std::uintptr_t>(data) % page_size();
+  ::madvise(const_cast<std::byte*>(data) - lead, lead + bytes, advice);
+}
+
 /// Asks for huge pages wherever a whole one lies within these bytes.
 inline void advise_huge_pages(void* data, std::size_t bytes) {
   const std::size_t lead = -reinterpret_cast<std::uintptr_t>(data) % huge_page;
@@ -103,8 +113,7 @@ inline void advise_huge_pages(void* data, std::size_t bytes) {
 /// Asks for the pages of these bytes now and in one call, which is cheaper than a fault for each.
 inline void populate(void* data, std::size_t bytes) {
   constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which glibc has from 2.35 on
-  const std::size_t lead = reinterpret_cast<std::uintptr_t>(data) % as_size(::getpagesize());
-  if (bytes > 0) ::madvise(static_cast<std::byte*>(data) - lead, lead + bytes, populate_write);
+  if (bytes > 0) advise(static_cast<std::byte*>(data), bytes, populate_write);
 }
 
 template <class T>

@@ -6,7 +6,6 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -16,16 +15,6 @@
 #include "khop/cpu/job.hpp"
 
 namespace khop::detail {
-
-inline std::size_t page_size() {
-  static const std::size_t bytes = as_size(::sysconf(_SC_PAGESIZE));
-  return bytes;
-}
-
-inline void advise(const std::byte* data, std::size_t bytes, int advice) {
-  const std::size_t lead = reinterpret_cast<std::uintptr_t>(data) % page_size();
-  ::madvise(const_cast<std::byte*>(data) - lead, lead + bytes, advice);
-}
 
 /// Turns read-ahead back on, for a pass over a whole table.
 inline void expect_scan(const placed_bytes& table) {

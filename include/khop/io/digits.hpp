@@ -2,7 +2,6 @@
 // read.
 #pragma once
 
-#include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -12,8 +11,6 @@
 #include "khop/core/arithmetic.hpp"
 
 namespace khop::detail {
-
-static_assert(std::endian::native == std::endian::little, "khop needs a little-endian target");
 
 inline constexpr std::uint64_t each_byte = 0x0101010101010101U;
 

@@ -4,7 +4,6 @@
 // follow the elements.
 #pragma once
 
-#include <bit>
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
@@ -33,8 +32,6 @@ struct npy_header {
 };
 
 namespace detail {
-
-static_assert(std::endian::native == std::endian::little, "khop needs a little-endian target");
 
 inline constexpr std::size_t max_npy_header = 65535;
 inline constexpr std::size_t max_npy_rank = 64;

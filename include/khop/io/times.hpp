@@ -30,7 +30,7 @@ class time_reader {
 
   /// Whether `field` is a time in the form of the earlier ones, and raises no doubt.
   bool try_read(std::string_view field, Time& value) const {
-    if (form_ != form::number) return try_date(field, value);
+    if (form_ != form::number) return try_date(field, iso_parser(field).parse(), value);
     if constexpr (integer<Time>) {
       if (!mark_.is_point()) return parse_number(field, value);
       return parse_number(without_point_zero(field), value) ||
@@ -56,8 +56,7 @@ class time_reader {
     return static_cast<long double>(static_cast<Time>(whole)) == static_cast<long double>(whole);
   }
 
-  bool try_date(std::string_view field, Time& value) const {
-    const std::optional<instant> when = iso_parser(field).parse();
+  bool try_date(std::string_view field, const std::optional<instant>& when, Time& value) const {
     if (!when || form_of(field, when) != form_ || !holds(when->seconds)) return false;
     if (integer<Time> && when->fraction != 0) return false;
     value = static_cast<Time>(static_cast<Time>(when->seconds) + static_cast<Time>(when->fraction));
@@ -73,7 +72,7 @@ class time_reader {
                     "all as numbers, all as dates with a zone, or all as dates without one");
     }
     form_ = found;
-    if (Time value{}; try_date(field, value)) return value;
+    if (Time value{}; try_date(field, when, value)) return value;
     if (integer<Time> && when->fraction != 0) reject_fraction(field);
     reject_inexact(field);
   }
