@@ -1,29 +1,32 @@
-find_package(benchmark REQUIRED)
+set(BENCHMARK_ENABLE_TESTING OFF)
+FetchContent_Declare(benchmark GIT_REPOSITORY https://github.com/google/benchmark.git GIT_TAG v1.9.5
+                     GIT_SHALLOW TRUE SYSTEM EXCLUDE_FROM_ALL FIND_PACKAGE_ARGS 1.9.5)
+FetchContent_MakeAvailable(benchmark)
 
 set(on_every_backend support/main.cpp sample/sample_bench.cpp graph/graph_bench.cpp
                      feature/feature_bench.cpp loader/loader_bench.cpp temporal/temporal_bench.cpp
                      sample/hub_bench.cpp)
 khop_bundle(for_cpu benchmarks.bundle.cpp ${on_every_backend} feature/disk_bench.cpp io/io_bench.cpp)
 add_executable(khop_benchmarks ${for_cpu})
-target_link_libraries(khop_benchmarks PRIVATE khop::khop khop_warnings benchmark::benchmark)
+target_link_libraries(khop_benchmarks PRIVATE khop_program benchmark::benchmark)
 
 if(KHOP_CUDA)
   khop_bundle(for_cuda benchmarks.bundle.cu ${on_every_backend})
   add_executable(khop_cuda_benchmarks ${for_cuda})
-  target_link_libraries(khop_cuda_benchmarks PRIVATE khop::khop khop_warnings benchmark::benchmark)
+  target_link_libraries(khop_cuda_benchmarks PRIVATE khop_cuda_program benchmark::benchmark)
 endif()
 
 # peers/compare builds this itself; here it gets the warnings and clang-tidy.
 add_executable(khop_worker peers/khop_worker.cpp)
-target_link_libraries(khop_worker PRIVATE khop::khop khop_warnings)
+target_link_libraries(khop_worker PRIVATE khop_program)
 
 if(KHOP_MPI)
   add_executable(khop_mpi_costs interop/mpi_costs.cpp)
-  target_link_libraries(khop_mpi_costs PRIVATE khop::khop khop_warnings MPI::MPI_CXX)
+  target_link_libraries(khop_mpi_costs PRIVATE khop_program MPI::MPI_CXX)
 endif()
 
 if(KHOP_TORCH)
   find_package(Torch REQUIRED)
   add_executable(khop_interface_costs interop/interface_costs.cpp)
-  target_link_libraries(khop_interface_costs PRIVATE khop::khop khop_warnings ${TORCH_LIBRARIES})
+  target_link_libraries(khop_interface_costs PRIVATE khop_program ${TORCH_LIBRARIES})
 endif()

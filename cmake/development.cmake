@@ -2,52 +2,53 @@
 option(KHOP_EXAMPLES "Build the examples" OFF)
 option(KHOP_TESTS "Build the tests" OFF)
 option(KHOP_BENCHMARKS "Build the benchmarks" OFF)
+option(KHOP_CUDA "Build them for CUDA too" OFF)
+option(KHOP_INTERPRETER "Run their CUDA code on the PTX interpreter, and not on a card" OFF)
 option(KHOP_TORCH "With the tests, also those of the libtorch and DLPack adapters" OFF)
 option(KHOP_MPI "With the tests and examples, also those that need MPI" OFF)
-option(KHOP_WERROR "Make warnings errors" OFF)
+set(KHOP_OPTIMIZE -O2 CACHE STRING "How host code is optimized, unless there is a build type")
 set(KHOP_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 if(NOT (KHOP_EXAMPLES OR KHOP_TESTS OR KHOP_BENCHMARKS))
   return()
 endif()
 
-if(NOT DEFINED KHOP_CUDA)
-  include(CheckLanguage)
-  check_language(CUDA)
-  if(CMAKE_CUDA_COMPILER)
-    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --help OUTPUT_VARIABLE nvcc_help)
-  endif()
-  set(usable OFF)
-  if(nvcc_help MATCHES "c\\+\\+20")
-    set(usable ON)
-  endif()
-  set(KHOP_CUDA ${usable} CACHE BOOL "Build for CUDA too; needs nvcc 12 or later")
-endif()
-if(KHOP_CUDA)
-  if(NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES "75-virtual;90-real" CACHE STRING "The GPUs to compile for")
-  endif()
-  enable_language(CUDA)
-  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.25.2)
-    set(CMAKE_CUDA_STANDARD 20)
-  endif()
-endif()
-
+include(FetchContent)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-if(KHOP_SANITIZE)
-  add_compile_options(-O1 -g1 -fsanitize=${KHOP_SANITIZE} -fno-sanitize-recover=all)
-  add_link_options(-fsanitize=${KHOP_SANITIZE})
-elseif(NOT CMAKE_BUILD_TYPE)
-  add_compile_options(-O2)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=>${KHOP_OPTIMIZE})
 endif()
 
+# Gives a target options for the host compiler, whether or not nvcc stands in front of it.
+function(khop_host_options target)
+  list(TRANSFORM ARGN PREPEND -Xcompiler= OUTPUT_VARIABLE through_nvcc)
+  target_compile_options(${target} INTERFACE "$<IF:$<COMPILE_LANGUAGE:CUDA>,${through_nvcc},${ARGN}>")
+endfunction()
+
+# The code that nvcc generates is not pedantic, and has C casts.
 add_library(khop_warnings INTERFACE)
-file(STRINGS cmake/warnings.txt cxx_warnings)
-target_compile_options(khop_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_warnings}>"
-                       "$<$<AND:$<COMPILE_LANGUAGE:CXX>,$<BOOL:${KHOP_WERROR}>>:-Werror>"
-                       # Always: nvcc only warns of a host call in a kernel, and drops the kernel.
-                       "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+file(STRINGS cmake/warnings.txt warnings)
+list(REMOVE_ITEM warnings -Wpedantic -Wold-style-cast)
+khop_host_options(khop_warnings ${warnings})
+target_compile_options(khop_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wpedantic;-Wold-style-cast>")
+
+# What each of khop's own programs links.
+add_library(khop_program INTERFACE)
+target_link_libraries(khop_program INTERFACE khop::khop khop_warnings)
+if(KHOP_SANITIZE)
+  string(REPLACE "," ";" sanitizers ${KHOP_SANITIZE})
+  list(TRANSFORM sanitizers PREPEND -fsanitize=)
+  khop_host_options(khop_program ${sanitizers} -fno-sanitize-recover=all -g1)
+  target_link_options(khop_program INTERFACE ${sanitizers})
+endif()
+
+if(KHOP_CUDA)
+  include(cmake/cuda.cmake)
+endif()
 
 # Sets `out` to a new file, of the type that its name says, that includes the given sources. So nvcc
 # can build .cpp files, and sources that share templates compile them once.

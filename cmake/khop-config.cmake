@@ -1,7 +1,3 @@
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
-if(NOT TARGET khop::khop)
-  include("${CMAKE_CURRENT_LIST_DIR}/khop-targets.cmake")
-  include("${CMAKE_CURRENT_LIST_DIR}/khop-standard.cmake")
-  khop_require_cxx20(khop::khop 1)
-endif()
+include("${CMAKE_CURRENT_LIST_DIR}/khop-targets.cmake")

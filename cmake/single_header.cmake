@@ -1,6 +1,6 @@
 # cmake -P cmake/single_header.cmake writes all but the adapters as khop.hpp into the current folder.
-cmake_minimum_required(VERSION 3.21)
-get_filename_component(root "${CMAKE_CURRENT_LIST_DIR}" DIRECTORY)
+cmake_minimum_required(VERSION 4.4)
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH root)
 set(output "${CMAKE_CURRENT_BINARY_DIR}/khop.hpp")
 if(output STREQUAL "${root}/include/khop/khop.hpp")
   message(FATAL_ERROR "Run this from another folder: here it would overwrite the library's header.")

@@ -16,14 +16,14 @@ khop::edge_list<> generate_edges(std::size_t nodes, std::uint64_t seed) {
   khop::generator random(seed, 0);
   const auto endpoint = [&] { return static_cast<int>(random.below(random.below(nodes) + 1)); };
   khop::edge_list<> edges{std::vector<int>(25 * nodes), std::vector<int>(25 * nodes), nodes};
-  std::generate(edges.src.begin(), edges.src.end(), endpoint);
-  std::generate(edges.dst.begin(), edges.dst.end(), endpoint);
+  std::ranges::generate(edges.src, endpoint);
+  std::ranges::generate(edges.dst, endpoint);
   return edges;
 }
 
 khop::any_feature generate_rows(std::size_t nodes) {
   khop::array<float> rows({nodes, 100});
-  std::fill(rows.begin(), rows.end(), 1.0F);
+  std::ranges::fill(rows, 1.0F);
   return khop::feature(std::move(rows));
 }
 
@@ -34,14 +34,21 @@ void show_progress(const khop::progress& now) {
 }
 
 template <class Ctx>
+auto make_loader(Ctx& ctx, const khop::csc<>& graph, const khop::any_feature& x,
+                 const epoch_options& options, bool quiet = false) {
+  std::vector<int> seeds(graph.num_nodes());
+  std::ranges::iota(seeds, 0);
+  return khop::loader(ctx, seeds, khop::block_sampler(graph, options.fanouts), {{"x", x}},
+                      {.batch_size = options.batch,
+                       .features = {"x"},
+                       .on_progress = quiet ? nullptr : show_progress});
+}
+
+template <class Ctx>
 void run_epoch(Ctx& ctx, const khop::csc<>& graph, const khop::any_feature& x,
                const epoch_options& options) {
-  std::vector<int> seeds(graph.num_nodes());
-  std::iota(seeds.begin(), seeds.end(), 0);
   if (options.cache > 0) khop::cache_rows(ctx, x, options.cache, khop::out_degrees(ctx, graph));
-  const khop::loader loader(
-      ctx, seeds, khop::block_sampler(graph, options.fanouts), {{"x", x}},
-      {.batch_size = options.batch, .features = {"x"}, .on_progress = show_progress});
+  const auto loader = make_loader(ctx, graph, x, options);
   std::size_t nodes = 0;
   std::size_t edges = 0;
   std::size_t bytes = 0;
@@ -58,6 +65,35 @@ void run_epoch(Ctx& ctx, const khop::csc<>& graph, const khop::any_feature& x,
   if (options.cache > 0) std::printf("cache hit rate %.2f\n", khop::report_cache(x).hit_rate());
   std::printf("%.1f million edges a second\n", static_cast<double>(edges) / took.count() / 1e6);
 }
+
+#ifdef __CUDACC__
+std::string name_of(const khop::gpu& gpu) {
+  cudaDeviceProp found{};
+  cudaGetDeviceProperties(&found, gpu.device());
+  return found.name;
+}
+
+template <class Batch>
+bool same_sample(const Batch& a, const Batch& b) {
+  const auto fields = [](const auto& block) { return block.fields(block); };
+  return a.nodes == b.nodes && std::ranges::equal(a.blocks, b.blocks, {}, fields, fields);
+}
+
+void compare_epochs(khop::cpu& cpu, khop::gpu& gpu, const khop::csc<>& graph,
+                    const khop::any_feature& x, const epoch_options& options) {
+  const auto on_cpu = make_loader(cpu, graph, x, options, true);
+  const auto on_gpu = make_loader(gpu, khop::to_device(gpu, graph), x, options);
+  auto epoch = on_cpu.epoch(0);
+  auto expected = epoch.begin();
+  for (const auto& batch : on_gpu.epoch(0)) {
+    if (!same_sample(khop::to_host(gpu, batch.sample), expected->sample) ||
+        khop::to_host(gpu, batch.features["x"].bytes) != expected->features["x"].bytes)
+      throw std::runtime_error("batch " + std::to_string(batch.index) + " differs");
+    ++expected;
+  }
+  std::printf("all %zu batches equal the CPU's\n", on_gpu.size());
+}
+#endif
 
 void run(const epoch_options& options) {
   khop::cpu cpu({.threads = options.threads, .seed = options.seed});
@@ -82,11 +118,13 @@ void run(const epoch_options& options) {
 #ifdef __CUDACC__
   if (!options.cpu && khop::gpu_count() > 0) {
     khop::gpu gpu({.seed = cpu.seed()});
-    std::printf("on GPU %d, with the rows in pinned memory\n", gpu.device());
+    std::printf("on %s, with the rows in pinned memory\n", name_of(gpu).c_str());
     khop::pin(gpu, x);
+    if (options.compare) return compare_epochs(cpu, gpu, graph, x, options);
     return run_epoch(gpu, khop::to_device(gpu, graph), x, options);
   }
 #endif
+  if (options.compare) throw std::invalid_argument("--compare needs a GPU, and a build with CUDA");
   std::printf("on the CPU, threads: %zu\n", cpu.threads());
   run_epoch(cpu, graph, x, options);
 }

@@ -24,6 +24,7 @@ inline constexpr const char* usage = R"(Runs an epoch of mini-batches: sample, r
   --threads N      (all cores)
   --seed N         (a fresh one)
   --cpu            do not use a GPU
+  --compare        check that the CUDA kernels give the CPU's batches, byte for byte
   --help
 )";
 
@@ -39,6 +40,7 @@ struct epoch_options {
   int threads = 0;
   std::optional<std::uint64_t> seed;
   bool cpu = false;
+  bool compare = false;
   bool help = false;
 };
 
@@ -86,6 +88,8 @@ inline epoch_options parse_options(const std::vector<std::string>& words) {
       options.seed = parse_number<std::uint64_t>(flag, value(), 0);
     } else if (flag == "--cpu") {
       options.cpu = true;
+    } else if (flag == "--compare") {
+      options.compare = true;
     } else if (flag == "--help") {
       options.help = true;
     } else {

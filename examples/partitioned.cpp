@@ -29,7 +29,7 @@ void run_epoch(const khop::mpi_group& ranks, khop::cpu& ctx, const fs::path& fol
   const khop::partitioned_graph graph(ctx, book, folder);
   const khop::partitioned_feature<float> x(book, features);
   std::vector<std::size_t> seeds(std::min<std::size_t>(graph.num_nodes(), 100'000));
-  std::iota(seeds.begin(), seeds.end(), 0);
+  std::ranges::iota(seeds, 0);
   const auto loader = khop::partitioned_loader(
       ranks, ctx, seeds, khop::block_sampler(graph, {15, 10, 5}), {{"x", x}}, {.features = {"x"}});
 

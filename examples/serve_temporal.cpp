@@ -51,7 +51,7 @@ khop::feature<float> random_rows(std::size_t count, std::mt19937& random) {
 
 std::vector<std::int64_t> times_from(std::size_t first, std::size_t count) {
   std::vector<std::int64_t> times(count);
-  std::iota(times.begin(), times.end(), static_cast<std::int64_t>(first));
+  std::ranges::iota(times, static_cast<std::int64_t>(first));
   return times;
 }
 
@@ -137,7 +137,7 @@ int main() {
 
   std::vector<double> all;
   for (const auto& some : latencies) all.insert(all.end(), some.begin(), some.end());
-  std::sort(all.begin(), all.end());
+  std::ranges::sort(all);
   std::printf(
       "%zu requests during %d appends: median %.3f ms, p99 %.3f ms, longest pause %.3f ms\n",
       all.size(), appends, all[all.size() / 2], all[all.size() * 99 / 100], longest_pause);

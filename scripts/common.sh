@@ -1,7 +1,9 @@
 # What the scripts share. Sourced, not run.
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+tools=$root/build/tools
 jobs=$(nproc)
+[[ -z ${KHOP_DATA_DIR:-} ]] || KHOP_DATA_DIR=$(realpath "$KHOP_DATA_DIR")
 
 # Installs those of these Debian or Ubuntu packages that are missing.
 install_packages() {
@@ -17,17 +19,53 @@ install_packages() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-install_build_tools() {
-  local packages=()
-  command -v "${CXX:-c++}" >/dev/null || packages+=(g++)
-  command -v cmake >/dev/null || packages+=(cmake)
-  command -v make >/dev/null || packages+=(make)
-  install_packages "${packages[@]}"
+# from_pypi NAME REQUIREMENT...: installs into $tools/NAME, once.
+from_pypi() {
+  [[ ! -d $tools/$1 ]] || return 0
+  echo "Fetching ${*:2} from PyPI" >&2
+  python3 -m pip --version &>/dev/null || install_packages python3-pip
+  python3 -m pip install -q --root-user-action=ignore --upgrade --target "$tools/$1.part" "${@:2}" &&
+    mv "$tools/$1.part" "$tools/$1"
 }
 
-# configure FOLDER CMAKE-OPTION...
+# Catch2 and Google Benchmark, ready built. Without micromamba, CMake fetches their sources.
+use_libraries() {
+  command -v micromamba >/dev/null || return 0
+  [[ -d $tools/libraries ]] ||
+    micromamba create -q -y -p "$tools/libraries" --override-channels -c conda-forge --no-deps catch2=3.16 benchmark=1.9.5 dlpack=1.3 >&2
+  export CMAKE_PREFIX_PATH=$tools/libraries${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}
+}
+
+# Puts an nvcc that takes GCC 16 and C++23 on PATH, or fails.
+use_nvcc() {
+  if ! nvcc --version 2>/dev/null | grep -oP 'release \K[0-9.]+' | awk -F . '{new = $1 * 100 + $2 >= 1305} END {exit !new}'; then
+    from_pypi cuda-13.5 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.5.1' || return 1
+    local toolkit=$tools/cuda-13.5/nvidia/cu13
+    ln -sfn lib "$toolkit/lib64"
+    export PATH=$toolkit/bin:$PATH
+  fi
+  CUDACXX=$(command -v nvcc)
+  export CUDACXX
+}
+
+has_card() { nvidia-smi -L 2>/dev/null | grep -q ^GPU; }
+
+# Sets `cuda` to the CMake options for this machine: its card, or else the PTX interpreter.
+choose_cuda() {
+  if ! use_nvcc; then
+    echo "Going on without CUDA: khop needs nvcc 13.5, which is not on PATH and could not be fetched." >&2
+    cuda=(-DKHOP_CUDA=OFF)
+  elif has_card; then
+    cuda=(-DKHOP_CUDA=ON -DKHOP_INTERPRETER=OFF)
+  else
+    cuda=(-DKHOP_CUDA=ON -DKHOP_INTERPRETER=ON)
+  fi
+}
+
+# configure PRESET CMAKE-OPTION...
 configure() {
-  cmake -S "$root" -B "$root/$1" --log-level=WARNING "${@:2}" >/dev/null
+  command -v ninja >/dev/null || install_packages ninja-build
+  cmake -S "$root" --preset "$1" --log-level=WARNING "${@:2}" >/dev/null
 }
 
 # build FOLDER TARGET...

@@ -1,80 +1,96 @@
-find_package(Catch2 QUIET)
-if(NOT Catch2_FOUND OR Catch2_VERSION VERSION_LESS 2.13)
-  include(FetchContent)
-  FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git
-                       GIT_TAG v2.13.10 GIT_SHALLOW TRUE)
-  FetchContent_MakeAvailable(Catch2)
-endif()
+FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git GIT_TAG v3.16.0
+                     GIT_SHALLOW TRUE SYSTEM EXCLUDE_FROM_ALL FIND_PACKAGE_ARGS 3.16)
+FetchContent_MakeAvailable(Catch2)
+list(APPEND CMAKE_MODULE_PATH ${catch2_SOURCE_DIR}/extras)
+include(Catch)
 
-add_library(khop_test_main OBJECT support/main.cpp)
-target_link_libraries(khop_test_main PUBLIC Catch2::Catch2 khop::khop)
-target_include_directories(khop_test_main PUBLIC .)
-target_compile_definitions(khop_test_main PUBLIC CATCH_CONFIG_FAST_COMPILE)
+add_library(khop_test INTERFACE)
+target_link_libraries(khop_test INTERFACE Catch2::Catch2WithMain khop_program)
+target_include_directories(khop_test INTERFACE .)
+target_compile_definitions(khop_test INTERFACE CATCH_CONFIG_FAST_COMPILE)
 
-# A test for each tag of a program. Its label is the tag, unless one is given.
+# Each case of a program is a test, and its tags are its labels. The thread sanitizer cannot follow
+# threads that start after a fork.
 function(khop_add_tests program)
-  cmake_parse_arguments(arg "" "LABEL" "TAGS" ${ARGN})
-  target_link_libraries(${program} PRIVATE khop_test_main khop_warnings)
-  foreach(tag IN LISTS arg_TAGS)
-    add_test(NAME ${program}.${tag} COMMAND ${program} "[${tag}]")
-    set(label ${tag})
-    if(arg_LABEL)
-      set(label ${arg_LABEL})
-    endif()
-    set_tests_properties(${program}.${tag} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77
-                         TIMEOUT 600 FAIL_REGULAR_EXPRESSION "No tests ran")
-  endforeach()
+  target_link_libraries(${program} PRIVATE khop_test)
+  if(KHOP_SANITIZE MATCHES thread)
+    set(only TEST_SPEC "~[fork]~[.]")
+  endif()
+  catch_discover_tests(${program} ADD_TAGS_AS_LABELS ${only} ${ARGN} PROPERTIES TIMEOUT 600)
 endfunction()
 
-# The tests for every backend, in two halves that build side by side.
+# The tests for both backends, in groups that build side by side. The last reaches all of the GPU
+# backend's host code.
 set(sampling_tests sample/multi_hop_test.cpp sample/neighbors_test.cpp sample/reindex_test.cpp
                    sample/rules_test.cpp sample/typed_test.cpp sample/links_test.cpp
-                   graph/csc_test.cpp loader/batches_test.cpp gpu/places_test.cpp)
-set(table_tests feature/feature_test.cpp feature/reduce_test.cpp feature/store_test.cpp
-                feature/update_test.cpp core/utilities_test.cpp sample/temporal_test.cpp
-                sample/walks_test.cpp sample/induced_test.cpp
-                graph/append_test.cpp temporal/block_test.cpp temporal/cache_test.cpp
-                temporal/store_test.cpp support/presence.cpp)
-set(shared_tags core gpu graph sample feature temporal loader data)
+                   sample/walks_test.cpp sample/induced_test.cpp)
+set(temporal_tests core/utilities_test.cpp sample/temporal_test.cpp graph/append_test.cpp
+                   temporal/block_test.cpp temporal/cache_test.cpp temporal/store_test.cpp)
+set(memory_tests feature/feature_test.cpp feature/reduce_test.cpp feature/store_test.cpp
+                 feature/update_test.cpp graph/csc_test.cpp loader/batches_test.cpp)
 
-khop_bundle(sampling sampling.bundle.cpp ${sampling_tests} cpu/limits_test.cpp cpu/threads_test.cpp
-            gpu/emulated_test.cpp loader/schedule_test.cpp)
-khop_bundle(tables tables.bundle.cpp ${table_tests} core/array_test.cpp core/random_test.cpp
-            io/edge_list_test.cpp io/npy_test.cpp io/pieces_test.cpp
-            cpu/fast_forms_test.cpp)
-add_executable(khop_tests ${sampling} ${tables})
-khop_add_tests(khop_tests TAGS ${shared_tags} io cpu)
-if(NOT KHOP_SANITIZE MATCHES thread) # which cannot follow threads started after a fork
-  khop_add_tests(khop_tests TAGS fork LABEL cpu)
-endif()
+khop_bundle(sampling sampling.bundle.cpp ${sampling_tests} ${temporal_tests})
+khop_bundle(memory memory.bundle.cpp ${memory_tests} core/array_test.cpp core/random_test.cpp
+            cpu/fast_forms_test.cpp cpu/limits_test.cpp cpu/threads_test.cpp io/edge_list_test.cpp
+            io/npy_test.cpp io/pieces_test.cpp loader/schedule_test.cpp)
+add_executable(khop_tests ${sampling} ${memory})
+khop_add_tests(khop_tests)
 
-if(NOT KHOP_SANITIZE) # the sanitizers bring their own operator new
-  add_executable(khop_steady_test cpu/steady_test.cpp support/presence.cpp)
-  khop_add_tests(khop_steady_test TAGS steady LABEL cpu)
+if(NOT KHOP_SANITIZE)
+  target_compile_options(khop_tests PRIVATE -O2) # as users build it, with its loops vectorised
+  # This one replaces operator new, as the sanitizers do.
+  add_executable(khop_steady_test cpu/steady_test.cpp)
+  khop_add_tests(khop_steady_test)
 endif()
 
 if(KHOP_CUDA)
-  khop_bundle(sampling sampling.bundle.cu ${sampling_tests} gpu/cuda_test.cu gpu/devices_test.cu)
-  khop_bundle(tables tables.bundle.cu ${table_tests})
-  add_executable(khop_cuda_tests ${sampling} ${tables})
-  khop_add_tests(khop_cuda_tests TAGS ${shared_tags} LABEL cuda)
-  khop_add_tests(khop_cuda_tests TAGS devices LABEL gpu)
+  add_library(khop_cuda_test OBJECT support/say_device.cpp)
+  target_link_libraries(khop_cuda_test PUBLIC khop_test khop_cuda_program)
+
+  list(APPEND memory_tests gpu/cuda_test.cu gpu/devices_test.cu gpu/places_test.cu)
+  if(KHOP_INTERPRETER)
+    list(APPEND memory_tests gpu/interpreter_test.cu)
+  endif()
+  khop_bundle(memory memory.bundle.cu ${memory_tests})
+  add_executable(khop_cuda_tests ${memory})
+  if(NOT KHOP_SANITIZE) # the others add only kernels, which no host sanitizer sees
+    khop_bundle(sampling sampling.bundle.cu ${sampling_tests} ${temporal_tests})
+    target_sources(khop_cuda_tests PRIVATE ${sampling})
+  endif()
+  target_link_libraries(khop_cuda_tests PRIVATE khop_cuda_test)
+  khop_add_tests(khop_cuda_tests TEST_PREFIX "${cuda_runs_on}:")
+  add_test(NAME no_gpu COMMAND khop_cuda_tests [devices])
+  set_tests_properties(no_gpu PROPERTIES ENVIRONMENT CUDA_VISIBLE_DEVICES= LABELS devices)
+endif()
+
+if(KHOP_CUDA AND KHOP_INTERPRETER AND NOT KHOP_SANITIZE)
+  add_executable(khop_ptx_test ptx/self_test.cu)
+  target_link_libraries(khop_ptx_test PRIVATE khop_cuda_test)
+  khop_add_tests(khop_ptx_test TEST_PREFIX "self-test:")
+  add_test(NAME "self-test:a report fails the program" COMMAND khop_ptx_test [unheeded])
+  set_tests_properties("self-test:a report fails the program" PROPERTIES WILL_FAIL ON LABELS ptx)
 endif()
 
 if(KHOP_MPI)
-  add_executable(khop_mpi_tests interop/mpi_test.cpp support/presence.cpp)
-  target_link_libraries(khop_mpi_tests PRIVATE khop_test_main khop_warnings MPI::MPI_CXX)
+  if(KHOP_CUDA)
+    khop_bundle(source mpi_test.cu interop/mpi_test.cpp)
+    add_executable(khop_mpi_tests ${source})
+    target_link_libraries(khop_mpi_tests PRIVATE khop_cuda_test MPI::MPI_CXX)
+  else()
+    add_executable(khop_mpi_tests interop/mpi_test.cpp)
+    target_link_libraries(khop_mpi_tests PRIVATE khop_test MPI::MPI_CXX)
+  endif()
   # Open MPI's options: more ranks than cores, and one transport, which for TCP is the loopback.
   function(khop_add_mpi_test name ranks transport)
     add_test(NAME mpi.${name} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} --oversubscribe --allow-run-as-root
              --mca pml ob1 --mca btl self,${transport} --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo
              --mca mpi_yield_when_idle 1 ${ARGN})
     set_tests_properties(mpi.${name} PROPERTIES LABELS mpi TIMEOUT 120 RUN_SERIAL ON
-                         FAIL_REGULAR_EXPRESSION "No tests ran|a sample was made")
+                         FAIL_REGULAR_EXPRESSION "a sample was made")
   endfunction()
   foreach(ranks 1 2 3 4)
-    khop_add_mpi_test(shared_memory.${ranks} ${ranks} vader $<TARGET_FILE:khop_mpi_tests> [mpi])
-    khop_add_mpi_test(tcp.${ranks} ${ranks} tcp $<TARGET_FILE:khop_mpi_tests> [mpi])
+    khop_add_mpi_test(shared_memory.${ranks} ${ranks} vader $<TARGET_FILE:khop_mpi_tests> [mpi] --order decl)
+    khop_add_mpi_test(tcp.${ranks} ${ranks} tcp $<TARGET_FILE:khop_mpi_tests> [mpi] --order decl)
   endforeach()
   khop_add_mpi_test(huge 2 vader $<TARGET_FILE:khop_mpi_tests> [huge])
   khop_add_mpi_test(dead_rank 3 tcp $<TARGET_FILE:khop_mpi_tests> [dead])
@@ -86,21 +102,27 @@ endif()
 
 if(KHOP_TORCH)
   find_package(Torch REQUIRED)
-  add_executable(khop_torch_tests interop/adapters_test.cpp support/presence.cpp)
+  add_executable(khop_torch_tests interop/adapters_test.cpp)
   target_link_libraries(khop_torch_tests PRIVATE ${TORCH_LIBRARIES})
-  khop_add_tests(khop_torch_tests TAGS interop)
+  khop_add_tests(khop_torch_tests)
 endif()
 
+# A test that runs an example, which is to succeed and print something that matches `output`.
+function(khop_add_example_test name output)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS examples PASS_REGULAR_EXPRESSION ${output}
+                       FAIL_REGULAR_EXPRESSION "PTX interpreter:|Sanitizer|runtime error")
+endfunction()
+
 if(KHOP_EXAMPLES)
-  add_test(NAME khop_epoch COMMAND khop_epoch --nodes 5000)
-  add_test(NAME khop_quick_start COMMAND khop_quick_start)
-  set_tests_properties(khop_epoch PROPERTIES PASS_REGULAR_EXPRESSION "5 batches.*edges a second")
-  set_tests_properties(khop_quick_start PROPERTIES PASS_REGULAR_EXPRESSION "4 nodes, 8 values")
-  add_test(NAME khop_serve_temporal COMMAND khop_serve_temporal)
-  add_test(NAME khop_bipartite COMMAND khop_bipartite)
-  add_test(NAME khop_own_rule COMMAND khop_own_rule)
-  set_tests_properties(khop_bipartite PROPERTIES PASS_REGULAR_EXPRESSION "user 0 rated movie 1, but not 2")
-  set_tests_properties(khop_own_rule PROPERTIES PASS_REGULAR_EXPRESSION "^(2 4 6|1 3 5) ")
-  set_tests_properties(khop_epoch khop_quick_start khop_serve_temporal khop_bipartite khop_own_rule
-                       PROPERTIES LABELS examples)
+  khop_add_example_test(epoch "5 batches.*edges a second" khop_epoch --nodes 5000)
+  khop_add_example_test(quick_start "4 nodes, 8 values" khop_quick_start)
+  khop_add_example_test(bipartite "user 0 rated movie 1, but not 2" khop_bipartite)
+  khop_add_example_test(own_rule "^(2 4 6|1 3 5) " khop_own_rule)
+  add_test(NAME serve_temporal COMMAND khop_serve_temporal)
+  set_tests_properties(serve_temporal PROPERTIES LABELS examples)
+  if(KHOP_CUDA)
+    khop_add_example_test(${cuda_runs_on}:epoch "all 3 batches equal" khop_cuda_epoch --nodes 300 --batch 100 --compare)
+    khop_add_example_test(${cuda_runs_on}:own_rule "^(2 4 6|1 3 5) " khop_cuda_own_rule)
+  endif()
 endif()

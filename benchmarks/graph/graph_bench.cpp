@@ -39,10 +39,7 @@ void bench::add_graph() {
   for (const auto data : {arxiv, products}) {
     const char* const name = data == arxiv ? "arxiv" : "products";
     add([=](benchmark::State& state) { build(state, data().graph, {}); }, "make_csc/", name);
-    add(
-        [=](benchmark::State& state) {
-          build(state, data().graph, {true, true});
-        },
+    add([=](benchmark::State& state) { build(state, data().graph, {true, true}); },
         "make_csc/undirected/", name);
     add([=](benchmark::State& state) { borrow(state, data().graph); }, "borrow_csc/", name);
   }

@@ -76,7 +76,7 @@ def main() -> None:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         worker = Path(scratch, "read_once")
-        flags = ["-std=c++20", "-O2", f"-I{HERE.parent.parent / 'include'}", f"-o{worker}"]
+        flags = ["-std=c++23", "-O2", f"-I{HERE.parent.parent / 'include'}", f"-o{worker}"]
         subprocess.check_call([os.environ.get("CXX", "g++"), *flags, HERE / "read_once.cpp"])
         print("| form | rows | MB | khop, ms | khop's peak, MiB | read_csv, ms | same result, ms |")
         print("|---|---|---|---|---|---|---|")

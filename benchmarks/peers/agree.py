@@ -89,7 +89,7 @@ def checks(folder: Path) -> Iterator[tuple[str, bool]]:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         program = f"{scratch}/agree"
-        flags = ["-std=c++20", f"-I{HERE.parent.parent / 'include'}", "-o", program]
+        flags = ["-std=c++23", f"-I{HERE.parent.parent / 'include'}", "-o", program]
         subprocess.run([os.environ.get("CXX", "c++"), *flags, HERE / "agree.cpp"], check=True)
         subprocess.run([program, sys.argv[1], scratch], check=True)
         results = list(checks(Path(scratch)))

@@ -31,8 +31,9 @@ auto input(context& ctx, const Range& range) {
 }
 
 inline void copy(context& ctx, void* to, const void* from, std::size_t bytes) {
-  ctx.driver().copy(to, from, bytes);
-  ctx.driver().wait();
+  khop::detail::cuda_check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, ctx.stream()),
+                           "copying");
+  ctx.queue().wait();
 }
 #else
 using context = khop::cpu;

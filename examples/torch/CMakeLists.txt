@@ -1,5 +1,5 @@
 # A project of its own. For a PyTorch that is not the system's, set CMAKE_PREFIX_PATH to its share/cmake.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(khop_torch_examples LANGUAGES CXX)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

@@ -149,7 +149,7 @@ void train(const flags& given) {
   event_list events = given.at("--events").empty() ? generate(given.number("--seed")) : load(given);
   const std::size_t size = events.src.size();
   if (size < 20) throw std::invalid_argument("there are too few events to split");
-  const double origin = *std::min_element(events.times.begin(), events.times.end());
+  const double origin = *std::ranges::min_element(events.times);
   for (double& time : events.times) time -= origin;  // so that unused memory dates from the start
   const std::set<std::int64_t> destinations(events.dst.begin(), events.dst.end());
   const event_source stream(ctx, events.src, events.dst, events.times, events.num_nodes,

@@ -2,8 +2,12 @@
 // too.
 #pragma once
 
-#if __cplusplus <= 201703L
-#error "khop needs C++20: compile with -std=c++20"
+#include <version>
+
+#if __cplusplus < 202302L || _GLIBCXX_RELEASE < 16
+#error "khop needs GCC 16 and -std=c++23"
+#elif defined(__NVCC__) && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1305
+#error "khop needs nvcc 13.5"
 #else
 
 #include "khop/core/array_ops.hpp"
@@ -13,6 +17,7 @@
 #include "khop/feature/files.hpp"
 #include "khop/feature/reduce.hpp"
 #include "khop/feature/store.hpp"
+#include "khop/gpu/options.hpp"
 #include "khop/graph/borrow.hpp"
 #include "khop/graph/build.hpp"
 #include "khop/graph/degrees.hpp"
@@ -50,8 +55,7 @@
 #include "khop/usage.hpp"
 
 #ifdef __CUDACC__
-#include "khop/gpu/cuda.cuh"
-#include "khop/gpu/devices.cuh"
+#include "khop/gpu/backend.cuh"
 #endif
 
 #endif

@@ -1,5 +1,5 @@
 # A project that uses khop as others would: by FetchContent if KHOP_URL is set, else by find_package.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 if(WITH_CUDA)
   enable_language(CUDA)

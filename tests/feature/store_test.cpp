@@ -66,13 +66,15 @@ TEMPLATE_TEST_CASE("a store reads features of mixed types", "[feature]", ALL_BAC
   CHECK_FALSE(store.contains("x"));
 }
 
-TEMPLATE_TEST_CASE("pinning a store pins its handles", "[feature]", GPU_BACKEND) {
-  TestType gpu;
+#ifdef __CUDACC__
+TEST_CASE("pinning a store pins its handles", "[feature]") {
+  khop::gpu gpu;
   khop::feature_store store = mixed_store();
   const auto x = store.get<std::int64_t>("x");
   khop::pin(gpu, store);
   CHECK(values(khop::to_host(gpu, x.read(gpu, {1}))) == ids{2, 3});
 }
+#endif
 
 TEST_CASE("a saved store loses nothing", "[feature]") {
   khop::cpu ctx;
@@ -100,11 +102,8 @@ TEST_CASE("a saved store loses nothing", "[feature]") {
   const khop::feature_store fewer{{"x", saved.at("x")}};
   test::check_error<khop::io_error>([&] { khop::save_store(folder / "store", fewer); },
                                     "also holds");
-  test::check_error(
-      [&] {
-        khop::save_store(folder / "other", {{"../x", saved.at("x")}});
-      },
-      "'../x' cannot name");
+  test::check_error([&] { khop::save_store(folder / "other", {{"../x", saved.at("x")}}); },
+                    "'../x' cannot name");
   test::check_error<khop::io_error>([&] { khop::open_store(folder / "none"); }, "No such file");
   CHECK(folder.entries() == 1);
 }

@@ -17,7 +17,7 @@ ids whole(Ctx& ctx, const khop::feature<std::int64_t>& x) {
 template <class Ctx>
 khop::feature<std::int64_t> far_table(Ctx& ctx, std::size_t rows, std::size_t width) {
   khop::feature x(test::iota(rows * width), {rows, width});
-  if constexpr (!test::is_cpu<Ctx>) khop::pin(ctx, x);
+  test::pin_for(ctx, x);
   return x;
 }
 
@@ -51,8 +51,9 @@ TEST_CASE("GraphBolt's example of a feature on disk", "[feature]") {
   test::check_error([&] { read_only.update(ctx, ids{0, 0}, {0}); }, "read-only");
 }
 
-TEMPLATE_TEST_CASE("GraphBolt's example of a pinned feature", "[feature]", GPU_BACKEND) {
-  TestType gpu;
+#ifdef __CUDACC__
+TEST_CASE("GraphBolt's example of a pinned feature", "[feature]") {
+  khop::gpu gpu;
   auto x = far_table(gpu, 2, 5);
   const khop::device_array<std::int64_t> all = x.read(gpu);
   const khop::device_array<std::int64_t> first = x.read(gpu, khop::to_device(gpu, ids{0}));
@@ -65,6 +66,7 @@ TEMPLATE_TEST_CASE("GraphBolt's example of a pinned feature", "[feature]", GPU_B
   test::check_error([&] { x.update(cpu, ids(5), {0}); }, "has a cache in device memory");
   CHECK(whole(cpu, x) == test::iota(10));
 }
+#endif
 
 TEMPLATE_TEST_CASE("the last of repeated ids wins, cached or not", "[feature]", ALL_BACKENDS) {
   TestType ctx;
@@ -142,7 +144,7 @@ TEMPLATE_TEST_CASE("a cache by degree serves the most linked nodes", "[feature]"
   CHECK(degrees[7] + degrees[4000] == 4);
   ids table = test::iota(5000);
   khop::feature x(table);
-  if constexpr (!test::is_cpu<TestType>) khop::pin(ctx, x);
+  test::pin_for(ctx, x);
   khop::cache_rows(ctx, x, 2 * (8 + 16), degrees);
   table[2] = table[7] = table[4000] = -1;  // behind the feature's back, to see where rows come from
   CHECK(values(on_host(ctx, x.read(ctx, {2, 7, 4000}))) == ids{-1, 7, 4000});

@@ -1,31 +1,14 @@
-// What only real streams and a real driver can show.
+// How the GPU backend keeps in order with streams, and gets on with the CUDA runtime and Thrust.
 #include <thrust/device_vector.h>
 
 #include "support/files.hpp"
 #include "support/graphs.hpp"
+#include "support/streams.cuh"
 
+using test::copy_late;
 using test::ids;
+using test::own_stream;
 using test::values;
-
-namespace {
-
-__global__ void copy_late(const std::int64_t* from, std::int64_t* to) {
-  const long long start = clock64();
-  while (clock64() - start < 200'000'000) {
-  }
-  *to = *from;
-}
-
-struct own_stream {
-  own_stream() {
-    REQUIRE(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking) == cudaSuccess);
-  }
-  ~own_stream() { cudaStreamDestroy(handle); }
-
-  cudaStream_t handle = nullptr;
-};
-
-}  // namespace
 
 TEST_CASE("seeds written late on the caller's stream are seen", "[gpu]") {
   const own_stream stream;
@@ -55,6 +38,64 @@ TEST_CASE("a slow consumer sees the rows of a freed batch", "[gpu]") {
   CHECK(khop::to_host(gpu, seen)[0] == 10);
 }
 
+TEST_CASE("a loader keeps in order with the trainer's stream", "[gpu]") {
+  const own_stream trainer;
+  khop::gpu gpu({.stream = trainer.handle});
+  const auto source = khop::to_device(gpu, test::iota(20, 100));
+  auto table = khop::to_device(gpu, ids(20));
+  auto seen = khop::to_device(gpu, ids(20));
+  const khop::loader loader(gpu, test::iota(20),
+                            khop::block_sampler(test::graph_for(gpu, test::star(19)), {}),
+                            {{"x", khop::feature(table)}},
+                            {.batch_size = 1, .shuffle = false, .features = {"x"}, .workers = 1});
+  copy_late<<<1, 20, 0, trainer.handle>>>(source.data(), table.data());
+  for (const auto& batch : loader.epoch(0)) {
+    copy_late<<<1, 1, 0, trainer.handle>>>(batch.features.get<std::int64_t>("x").data(),
+                                           seen.data() + batch.index);
+  }
+  CHECK(values(khop::to_host(gpu, seen)) == test::iota(20, 100));
+}
+
+TEST_CASE("a call that throws leaves no work queued", "[gpu]") {
+  const own_stream stream;
+  khop::gpu gpu({.stream = stream.handle});
+  auto word = khop::to_device(gpu, ids{0});
+  const khop::feature on_host(ids{7});
+  const auto refused = [&] { test::check_error([&] { on_host.read(gpu, word); }, "host memory"); };
+  refused();  // warm, so that no allocation waits
+  copy_late<<<1, 1, 0, stream.handle>>>(word.data(), word.data());
+  const test::marker copied(stream.handle);
+  refused();
+  CHECK(copied.passed());
+}
+
+TEST_CASE("a given allocator provides device memory, and gets it back idle", "[gpu]") {
+  static int held = 0;
+  static cudaStream_t reading = nullptr;
+  const khop::device_allocator counting{[](std::size_t bytes, khop::stream_handle) {
+                                          void* data = nullptr;
+                                          REQUIRE(cudaMalloc(&data, bytes) == cudaSuccess);
+                                          return ++held, data;
+                                        },
+                                        [](void* data) {
+                                          CHECK(cudaStreamQuery(reading) == cudaSuccess);
+                                          --held, cudaFree(data);
+                                        }};
+  const own_stream reader;
+  reading = reader.handle;
+  {
+    khop::gpu gpu({.allocator = counting});
+    const auto graph = test::graph_for(gpu, test::star(3));
+    const int first = held;
+    auto other = gpu.sibling(1);
+    const auto hop = khop::sample_neighbors(other, graph, {0});
+    CHECK((hop.neighbors.size() == 3 && first >= 3 && held > first));
+    auto unpooled = khop::to_device(gpu, ids{0});
+    copy_late<<<1, 1, 0, reader.handle>>>(unpooled.data(), unpooled.data());
+  }
+  CHECK(held == 0);
+}
+
 TEST_CASE("empty and failed calls leave no CUDA error behind", "[gpu]") {
   khop::gpu gpu;
   const auto graph = test::graph_for(gpu, test::star(3));
@@ -76,7 +117,7 @@ TEST_CASE("a mapped file is pinned in place, or the error says what to do", "[gp
   try {
     khop::pin(gpu, x);
   } catch (const khop::cuda_error& refusal) {
-    CHECK(std::string(refusal.what()).find("khop::to_pinned") != std::string::npos);
+    CHECK(std::string(refusal.what()).contains("khop::to_pinned"));
     x = khop::to_pinned(gpu, x);
   }
   CHECK(khop::to_host(gpu, x.read(gpu, ids{4999}))[0] == 4999);

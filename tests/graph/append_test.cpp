@@ -21,10 +21,10 @@ auto all_answers(Ctx& ctx, const khop::temporal_graph<>& graph) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("an appended graph equals one built at once, on a GPU too after a refresh",
-                   "[graph]", GPU_BACKEND) {
+#ifdef __CUDACC__
+TEST_CASE("an appended graph equals one built at once, on a GPU too after a refresh", "[graph]") {
   khop::cpu ctx;
-  TestType gpu;
+  khop::gpu gpu;
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     CAPTURE(seed);
     auto events = test::random_events(300, 6000, 100, seed);
@@ -56,9 +56,9 @@ TEMPLATE_TEST_CASE("an appended graph equals one built at once, on a GPU too aft
   }
 }
 
-TEMPLATE_TEST_CASE("a copy does not change until it is refreshed", "[graph]", GPU_BACKEND) {
+TEST_CASE("a copy does not change until it is refreshed", "[graph]") {
   khop::cpu ctx;
-  TestType gpu;
+  khop::gpu gpu;
   auto graph = test::events<>{{0}, {1}, {1}, 2}.graph(ctx);
   auto copy = khop::to_device(gpu, graph);
   const auto before = all_answers(gpu, copy);
@@ -70,6 +70,7 @@ TEMPLATE_TEST_CASE("a copy does not change until it is refreshed", "[graph]", GP
   khop::refresh(gpu, copy, graph);
   CHECK(all_answers(gpu, copy) == all_answers(ctx, graph));
 }
+#endif
 
 TEST_CASE("a refused append changes nothing", "[graph]") {
   khop::cpu ctx;

@@ -10,9 +10,8 @@ using test::values;
 namespace {
 
 template <class Colptr, class Row>
-concept can_borrow = requires(khop::cpu ctx) {
-  khop::borrow_csc(ctx, std::declval<Colptr>(), std::declval<Row>());
-};
+concept can_borrow =
+    requires(khop::cpu ctx) { khop::borrow_csc(ctx, std::declval<Colptr>(), std::declval<Row>()); };
 static_assert(can_borrow<const ids&, std::span<const int>>);
 static_assert(!can_borrow<ids, const ids&> && !can_borrow<const ids&, khop::array<int>>);
 

@@ -45,14 +45,25 @@ TEST_CASE("a wrong type, device or stride is named", "[interop]") {
 }
 
 TEST_CASE("a device array goes through DLPack with its GPU's number", "[interop]") {
-  test::emulated_gpu gpu;
-  auto rows = khop::to_device(gpu, ids{4, 5});
-  const void* const memory = rows.data();
-  DLManagedTensor* const managed = khop::to_dlpack(std::move(rows), 3);
+  std::int64_t never_read[2];
+  DLManagedTensor* const managed = khop::to_dlpack(
+      khop::detail::foreign_array<std::int64_t, khop::place::device>(never_read, 2, nullptr), 3);
   CHECK((managed->dl_tensor.device.device_type == kDLCUDA &&
          managed->dl_tensor.device.device_id == 3));
   const auto back = khop::from_dlpack<std::int64_t, khop::place::device>(managed);
-  CHECK((back.data() == memory && test::seen_ids(gpu, back) == ids{4, 5}));
+  CHECK((back.data() == never_read && back.size() == 2));
+}
+
+TEST_CASE("a versioned tensor goes both ways, and a read-only one stays so", "[interop]") {
+  DLManagedTensorVersioned* const managed = at::toDLPackVersioned(at::arange(3, at::kLong));
+  const at::Tensor back = at::fromDLPackVersioned(
+      khop::to_dlpack<DLManagedTensorVersioned>(khop::from_dlpack<std::int64_t>(managed)));
+  CHECK(back.equal(at::arange(3, at::kLong)));
+
+  DLManagedTensorVersioned* const locked = at::toDLPackVersioned(back);
+  locked->flags |= DLPACK_FLAG_BITMASK_READ_ONLY;
+  check_error([&] { khop::from_dlpack<std::int64_t>(locked); }, "read-only");
+  CHECK(values(khop::from_dlpack<const std::int64_t>(locked)) == test::iota(3));
 }
 
 TEST_CASE("a batch's tensors outlive the loader and the context", "[interop]") {

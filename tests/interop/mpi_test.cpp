@@ -66,9 +66,8 @@ TEST_CASE_METHOD(saved, "partitioned samples equal those of one process", "[mpi]
       };
       CHECK(
           same([&](const auto& g) { return khop::sample_neighbors(ctx, g, seeds, -1, options); }));
-      CHECK(same([&](const auto& g) {
-        return khop::sample_blocks(ctx, g, seeds, {15, 0, 70}, options);
-      }));
+      CHECK(same(
+          [&](const auto& g) { return khop::sample_blocks(ctx, g, seeds, {15, 0, 70}, options); }));
       CHECK(same([&](const auto& g) {
         return khop::sample_subgraph(ctx, g, seeds, {4, 3}, {rank, false, true, true});
       }));
@@ -95,9 +94,8 @@ TEST_CASE_METHOD(saved, "partitioned temporal samples equal those of one process
     };
     CHECK(same(
         [&](const auto& g) { return khop::sample_temporal(ctx, g, seeds, times, 5, options); }));
-    CHECK(same([&](const auto& g) {
-      return khop::sample_blocks(ctx, g, seeds, times, {4, 3}, options);
-    }));
+    CHECK(same(
+        [&](const auto& g) { return khop::sample_blocks(ctx, g, seeds, times, {4, 3}, options); }));
     CHECK(same([&](const auto& g) {
       return khop::sample_subgraph(ctx, g, seeds, times, {4, 3}, options);
     }));
@@ -211,9 +209,11 @@ TEST_CASE_METHOD(saved, "a partitioned loader gives each rank the batches of a s
                 world().size() > 1 ? "not making the same call" : "first_batch is 999");
     CHECK((all(loader, ctx) == expected));
   }
-  test::emulated_gpu gpu;
+#ifdef __CUDACC__
+  khop::gpu gpu;
   CHECK((all(khop::partitioned_loader(world(), ctx, gpu, test::iota(241), sampler, store, options),
              gpu) == expected));
+#endif
 }
 
 TEST_CASE("a message may pass MPI's 32-bit counts", "[huge]") {

@@ -66,9 +66,10 @@ TEMPLATE_TEST_CASE("batches depend only on seed, epoch and index", "[loader]", A
   CHECK((record(ctx, outlives_loader) != expected));
 }
 
-TEMPLATE_TEST_CASE("the CPU samples for a GPU trainer", "[loader]", GPU_BACKEND) {
+#ifdef __CUDACC__
+TEST_CASE("the CPU samples for a GPU trainer", "[loader]") {
   khop::cpu cpu;
-  TestType gpu;
+  khop::gpu gpu;
   test::training_data data;
   const auto sampler = khop::block_sampler(data.graph, {4, 3});
   const khop::loader_options options{.seed = 5, .batch_size = 16, .features = {"x"}};
@@ -84,6 +85,7 @@ TEMPLATE_TEST_CASE("the CPU samples for a GPU trainer", "[loader]", GPU_BACKEND)
   CHECK((record(gpu, loader.epoch(0)) == expected));
   CHECK(khop::report_cache(data.store.at("x")).hit_rate() > 128.0 / 400);
 }
+#endif
 
 TEMPLATE_TEST_CASE("an error in a worker reaches the caller, in its turn", "[loader]",
                    ALL_BACKENDS) {

@@ -159,11 +159,8 @@ TEMPLATE_TEST_CASE("links in time see no future, nor do their negatives", "[samp
   CHECK(values(batch.edge_ids) == ids{3});
   const khop::link_index by_node(
       ctx, khop::make_node_timed_graph<int>(ctx, ids{0}, ids{1}, ids{1, 5, 2}));
-  check_error(
-      [&] {
-        khop::sample_link_subgraph(ctx, by_node, {{0}, {1}, {5}}, {-1});
-      },
-      "can see its own edge");
+  check_error([&] { khop::sample_link_subgraph(ctx, by_node, {{0}, {1}, {5}}, {-1}); },
+              "can see its own edge");
 }
 
 TEMPLATE_TEST_CASE("typed links draw from the right type, and leave out both ways", "[sample]",

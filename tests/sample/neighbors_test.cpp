@@ -85,7 +85,7 @@ TEMPLATE_TEST_CASE("every subset is equally likely", "[sample]", ALL_BACKENDS) {
   const auto subsets = [](std::size_t degree, std::size_t k, std::size_t draws) {
     std::map<std::set<std::int64_t>, double> counts;
     for (const ids& sample : star_samples<TestType>(degree, k, draws, false)) {
-      ++counts[{sample.begin(), sample.end()}];
+      ++counts[std::set(sample.begin(), sample.end())];
     }
     return counts;
   };
@@ -107,7 +107,7 @@ TEMPLATE_TEST_CASE("draws are unbiased and independent", "[sample]", ALL_BACKEND
   std::map<ids, double> of_two_seeds;
   const auto triples = star_samples<TestType>(3, 2, 20'000, true);
   for (std::size_t i = 0; i < triples.size(); i += 2) {
-    ++of_two_seeds[{triples[i][0], triples[i][1], triples[i + 1][0], triples[i + 1][1]}];
+    ++of_two_seeds[ids{triples[i][0], triples[i][1], triples[i + 1][0], triples[i + 1][1]}];
   }
   CHECK(test::looks_uniform(of_two_seeds, 81));
 

@@ -122,62 +122,25 @@ TEMPLATE_TEST_CASE("typed samples are merged and formatted", "[sample]", ALL_BAC
                             .add_edges({"u", "c", "u"}, {0}, {0})
                             .build(ctx, khop::direction::outgoing);
   check_error(
-      [&] {
-        khop::format_sample(ctx, khop::sample_subgraph(ctx, clashing, {{"u", {0}}}, {-1}));
-      },
+      [&] { khop::format_sample(ctx, khop::sample_subgraph(ctx, clashing, {{"u", {0}}}, {-1})); },
       "under the name 'c'");
 }
 
 TEST_CASE("bad typed input is named", "[sample]") {
   khop::cpu ctx;
   const auto graph = small_shop.builder().build(ctx);
-  check_error(
-      [&] {
-        khop::sample_blocks(ctx, graph, {{"item", {0, 3}}}, {1});
-      },
-      "seeds[1] of 'item' is 3");
-  check_error(
-      [&] {
-        khop::sample_blocks(ctx, graph, {{"shop", {0}}}, {1});
-      },
-      "no node type 'shop'");
-  check_error(
-      [&] {
-        khop::sample_blocks(ctx, graph, {{"item", {0}}}, {{1}, {{"sells", {2}}}});
-      },
-      "no relation 'sells'");
+  check_error([&] { khop::sample_blocks(ctx, graph, {{"item", {0, 3}}}, {1}); },
+              "seeds[1] of 'item' is 3");
+  check_error([&] { khop::sample_blocks(ctx, graph, {{"shop", {0}}}, {1}); },
+              "no node type 'shop'");
+  check_error([&] { khop::sample_blocks(ctx, graph, {{"item", {0}}}, {{1}, {{"sells", {2}}}}); },
+              "no relation 'sells'");
   check_error([&] { khop::typed_fanouts({1, 1}, {{"buys", {2}}}); }, "'buys' has 1 fanouts");
+  check_error([&] { small_shop.builder().add_edges({"item", "x", "user"}, {3}, {0}); },
+              "src[0] is 3");
+  check_error([&] { small_shop.builder().add_edges({"item", "like", "user"}, {0}, {0}); },
+              "added already");
   check_error(
-      [&] {
-        small_shop.builder().add_edges({"item", "x", "user"}, {3}, {0});
-      },
-      "src[0] is 3");
-  check_error(
-      [&] {
-        small_shop.builder().add_edges({"item", "like", "user"}, {0}, {0});
-      },
-      "added already");
-  check_error(
-      [&] {
-        small_shop.builder().add_edges({"item", "x", "user", "like"}, {0}, {0}).build(ctx);
-      },
+      [&] { small_shop.builder().add_edges({"item", "x", "user", "like"}, {0}, {0}).build(ctx); },
       "their types differ");
 }
-
-#ifndef __CUDACC__
-TEST_CASE("a hundred relations cost as many launches as two", "[gpu]") {
-  test::emulated_gpu gpu;
-  const auto launches = [&](int relations) {
-    khop::typed_builder<> builder;
-    for (int r = 0; r < relations; ++r) {
-      builder.add_nodes(std::to_string(r), 2)
-          .add_edges({std::to_string(r), std::to_string(r), "0"}, {0, 1}, {0, 1});
-    }
-    const auto graph = builder.build(gpu);
-    const std::size_t before = test::emulated_device::get().launches;
-    khop::sample_subgraph(gpu, graph, {{"0", {0}}}, {2, 2});
-    return test::emulated_device::get().launches - before;
-  };
-  CHECK(launches(100) == launches(2));
-}
-#endif

@@ -121,7 +121,7 @@ TEMPLATE_TEST_CASE("metapath walks give PinSAGE its neighbors", "[sample]", ALL_
   std::map<ids, double> counts;
   ids visits(3);
   for (std::size_t i = 0; i < 6000; ++i)
-    ++counts[{seen.nodes[3 * i + 1], seen.nodes[3 * i + 2]}],
+    ++counts[ids{seen.nodes[3 * i + 1], seen.nodes[3 * i + 2]}],
         ++visits.at(at(seen.nodes[3 * i + 2]));
   CHECK(
       test::follows_law(counts, {{{0, 0}, 3}, {{0, 1}, 3}, {{1, 0}, 2}, {{1, 1}, 2}, {{1, 2}, 2}}));

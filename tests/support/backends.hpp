@@ -1,5 +1,4 @@
-// One suite serves every backend: nvcc builds it for the real GPU, other compilers for the CPU and
-// the emulated GPU.
+// One suite serves both backends: nvcc builds it for the GPU, and other compilers for the CPU.
 #pragma once
 
 #include <cstdint>
@@ -10,12 +9,9 @@
 #include "support/catch.hpp"
 
 #ifdef __CUDACC__
-#define GPU_BACKEND khop::gpu
 #define ALL_BACKENDS khop::gpu
 #else
-#include "support/emulated_gpu.hpp"
-#define GPU_BACKEND test::emulated_gpu
-#define ALL_BACKENDS khop::cpu, test::emulated_gpu
+#define ALL_BACKENDS khop::cpu
 #endif
 
 namespace test {
@@ -31,8 +27,13 @@ Table placed(Ctx& ctx, const Table& table) {
   if constexpr (is_cpu<Ctx>) {
     return table;
   } else {
-    return khop::to_device(ctx, table);
+    return to_device(ctx, table);
   }
+}
+
+template <class Ctx, class Table>
+void pin_for(Ctx& ctx, Table& table) {
+  if constexpr (!is_cpu<Ctx>) pin(ctx, table);
 }
 
 template <class Ctx, class T>

@@ -1,6 +1,7 @@
 // Scratch files for the tests.
 #pragma once
 
+#include <catch2/catch_test_macros.hpp>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
@@ -55,7 +56,7 @@ inline void write_sparse_npy(const std::filesystem::path& path, const std::strin
 
 inline std::filesystem::path data_folder() {
   const char* const folder = std::getenv("KHOP_DATA_DIR");
-  if (folder == nullptr) throw std::runtime_error("KHOP_DATA_DIR is not set");
+  if (folder == nullptr) SKIP("KHOP_DATA_DIR is not set");
   return folder;
 }
 

@@ -48,9 +48,10 @@ TEMPLATE_TEST_CASE("a block has its rows, neighbors and reads", "[temporal]", AL
   check_error([&] { given.efeat(); }, "eid[0] is 9");
 }
 
-TEMPLATE_TEST_CASE("the CPU samples blocks for a GPU", "[temporal]", GPU_BACKEND) {
+#ifdef __CUDACC__
+TEST_CASE("the CPU samples blocks for a GPU", "[temporal]") {
   khop::cpu ctx;
-  TestType gpu;
+  khop::gpu gpu;
   auto store = test::store_for(ctx, test::small_events);
   khop::temporal_context tc(ctx, gpu, store);
   for (const bool pinned : {false, true}) {
@@ -65,6 +66,7 @@ TEMPLATE_TEST_CASE("the CPU samples blocks for a GPU", "[temporal]", GPU_BACKEND
     CHECK(seen(gpu, block.mem_data()) == (pinned ? floats{0, 0, 7, 8} : floats(4)));
   }
 }
+#endif
 
 TEMPLATE_TEST_CASE("a block's reads are lazy snapshots", "[temporal]", ALL_BACKENDS) {
   TestType ctx;

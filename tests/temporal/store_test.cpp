@@ -60,11 +60,8 @@ TEMPLATE_TEST_CASE("a store's tables grow and shrink with its graph", "[temporal
   auto store = test::store_for(ctx, test::small_events);
   const khop::feature_store rows{{"x", test::named_rows(1, 4)},
                                  {khop::edge_key("x"), test::named_rows(2, 104)}};
-  check_error(
-      [&] {
-        store.append(ctx, {4}, {0}, {8}, {1, rows});
-      },
-      "'edge/x' has 4 rows and gets 2");
+  check_error([&] { store.append(ctx, {4}, {0}, {8}, {1, rows}); },
+              "'edge/x' has 4 rows and gets 2");
   check_error([&] { store.append(ctx, {3}, {0}, {8}); }, "'edge/x' needs 1 more rows");
   check_error([&] { store.append(ctx, {4, 5}, {0, 4}, {8, 9}, {1, rows}); }, "src[1] is 5");
   CHECK(store.features.at("x").num_rows() == 4);
@@ -74,11 +71,8 @@ TEMPLATE_TEST_CASE("a store's tables grow and shrink with its graph", "[temporal
   if constexpr (!test::is_cpu<TestType>) {
     khop::cpu host;
     check_error([&] { store.drop_before(host, 6); }, "with a GPU context");
-    check_error(
-        [&] {
-          store.append(host, {}, {}, {}, {1, {{"x", test::named_rows(1)}}});
-        },
-        "with a GPU context");
+    check_error([&] { store.append(host, {}, {}, {}, {1, {{"x", test::named_rows(1)}}}); },
+                "with a GPU context");
   }
   check_error([&] { store.drop_before(ctx, 5.5); }, "the time is 5.5");
   CHECK((store.graph().num_edges() == 6 && store.graph().num_nodes() == 5));

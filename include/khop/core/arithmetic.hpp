@@ -18,7 +18,7 @@ concept integer = std::integral<T> && !std::same_as<T, bool>;
 
 /// What a graph may use for its node ids and for its edge offsets.
 template <class T>
-concept index_type = integer<T> &&(sizeof(T) == 4 || sizeof(T) == 8);
+concept index_type = integer<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
 namespace detail {
 

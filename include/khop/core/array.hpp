@@ -25,7 +25,8 @@ class array {
   array() = default;
 
   /// Uninitialised host memory, in huge pages if it is large.
-  explicit array(khop::shape dims) requires(Place == place::host)
+  explicit array(khop::shape dims)
+    requires(Place == place::host)
       : array(*detail::global_source<detail::host_source>(), std::move(dims)) {}
 
   array(detail::memory_source& source, khop::shape dims)
@@ -46,8 +47,12 @@ class array {
     return *this;
   }
 
-  T* data() { return elements_.data(); }
-  const T* data() const { return elements_.data(); }
+  /// The elements of a const array are const.
+  template <class Self>
+  std::conditional_t<std::is_const_v<std::remove_reference_t<Self>>, const T, T>* data(
+      this Self&& self) {
+    return self.elements_.data();
+  }
   std::size_t size() const { return elements_.size(); }
   bool empty() const { return elements_.empty(); }
   const khop::shape& shape() const { return shape_; }
@@ -56,12 +61,21 @@ class array {
   khop::view<const T, Place> view() const& { return elements_; }
   void view() const&& = delete;
 
-  T& operator[](std::size_t i) requires on_host { return elements_[i]; }
-  const T& operator[](std::size_t i) const requires on_host { return elements_[i]; }
-  T* begin() requires on_host { return elements_.begin(); }
-  T* end() requires on_host { return elements_.end(); }
-  const T* begin() const requires on_host { return elements_.begin(); }
-  const T* end() const requires on_host { return elements_.end(); }
+  auto& operator[](this auto&& self, std::size_t i)
+    requires on_host
+  {
+    return self.data()[i];
+  }
+  auto* begin(this auto&& self)
+    requires on_host
+  {
+    return self.data();
+  }
+  auto* end(this auto&& self)
+    requires on_host
+  {
+    return self.data() + self.size();
+  }
 
   /// Gives the same elements another shape.
   void reshape(khop::shape dims) {
@@ -94,8 +108,10 @@ class array {
 
   const detail::buffer& storage() const { return storage_; }
 
-  friend bool operator==(const array& a, const array& b) requires on_host {
-    return a.shape_ == b.shape_ && std::equal(a.begin(), a.end(), b.begin());
+  friend bool operator==(const array& a, const array& b)
+    requires on_host
+  {
+    return a.shape_ == b.shape_ && std::ranges::equal(a, b);
   }
 
  private:

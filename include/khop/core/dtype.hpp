@@ -34,7 +34,7 @@ inline constexpr dtype dtype_of<bfloat16> = {'B', 2};
 
 /// std::complex, known by its members, since <complex> is slow to compile.
 template <class T>
-requires std::is_floating_point_v<decltype(T().imag())>
+  requires std::is_floating_point_v<decltype(T().imag())>
 inline constexpr dtype dtype_of<T> = {'c', sizeof(T)};
 
 /// NumPy's name: "float32".

@@ -13,18 +13,15 @@
 namespace khop {
 
 template <class R>
-concept result = requires(R& value) {
-  R::fields(value);
-};
+concept result = requires(R& value) { R::fields(value); };
 
 namespace detail {
 
 /// A graph, a feature or a store: `with_memory(f)` is its twin over f(each of its placed_bytes),
 /// and `replace_memory(f)` makes it so itself.
 template <class T>
-concept table = requires(const T& value, placed_bytes (*f)(const placed_bytes&)) {
-  value.with_memory(f);
-};
+concept table =
+    requires(const T& value, placed_bytes (*f)(const placed_bytes&)) { value.with_memory(f); };
 
 template <class T>
 inline constexpr bool is_array = false;
@@ -44,8 +41,7 @@ void convert_fields(To& to, const From& from, const Convert& convert) {
     auto sources = From::fields(from);
     [&]<std::size_t... I>(std::index_sequence<I...>) {
       (convert_fields(std::get<I>(targets), std::get<I>(sources), convert), ...);
-    }
-    (std::make_index_sequence<std::tuple_size_v<decltype(sources)>>());
+    }(std::make_index_sequence<std::tuple_size_v<decltype(sources)>>());
   } else if constexpr (is_list<From>) {
     to.resize(from.size());
     for (std::size_t i = 0; i < from.size(); ++i) convert_fields(to[i], from[i], convert);

@@ -13,8 +13,6 @@
 //   require(n, test)     check_readable(...)     checks, which throw at the latest in wait()
 //   wait()               size(bounded_size)      the one wait, and the exact sizes after it
 //
-// The f of a scan or total may be called more than once for an index.
-//
 // `expand`, `relabeler`, `sort`, `sort_edges`, `count_ids`, `gather`, `scatter` and `reduce_rows`
 // are overloaded on the job's type.
 #pragma once
@@ -32,6 +30,9 @@ namespace khop {
 /// khop::cpu or khop::gpu.
 template <class C>
 concept context = std::constructible_from<typename C::job, C&>;
+
+template <class C>
+concept gpu_context = context<C> && C::memory == place::device;
 
 /// The time type of a graph without times.
 struct untimed {};

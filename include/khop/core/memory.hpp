@@ -112,8 +112,7 @@ inline void advise_huge_pages(void* data, std::size_t bytes) {
 
 /// Asks for the pages of these bytes now and in one call, which is cheaper than a fault for each.
 inline void populate(void* data, std::size_t bytes) {
-  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which glibc has from 2.35 on
-  if (bytes > 0) advise(static_cast<std::byte*>(data), bytes, populate_write);
+  if (bytes > 0) advise(static_cast<std::byte*>(data), bytes, MADV_POPULATE_WRITE);
 }
 
 template <class T>

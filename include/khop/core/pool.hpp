@@ -129,7 +129,7 @@ class pool : public memory_source {
   /// Frees blocks of the classes that were used longest ago.
   void shrink_to(std::size_t idle_bytes) noexcept {
     while (usage_.idle_bytes > idle_bytes) {
-      bin& oldest = *std::min_element(idle_.begin(), idle_.end(), [](const bin& a, const bin& b) {
+      bin& oldest = *std::ranges::min_element(idle_, [](const bin& a, const bin& b) {
         return std::pair(a.blocks.empty(), a.last_use) < std::pair(b.blocks.empty(), b.last_use);
       });
       upstream_->release(oldest.blocks.back(), oldest.block_bytes);

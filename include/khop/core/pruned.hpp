@@ -34,8 +34,6 @@ struct pruned_view : View {
 };
 
 template <class View>
-concept pruned = requires(const View& graph) {
-  graph.holes;
-};
+concept pruned = requires(const View& graph) { graph.holes; };
 
 }  // namespace khop::detail

@@ -157,11 +157,12 @@ class picks {
 };
 
 template <class R, class Node = std::int32_t, class Query = query>
-concept rule = std::is_trivially_copyable_v<R> &&
+concept rule =
+    std::is_trivially_copyable_v<R> &&
     requires(const R& r, column<Node> edges, Query asked, generator& random, picks& out) {
-  { r.bound() } -> std::convertible_to<std::size_t>;
-  r.pick(r.plan(edges, asked).state, random, out);
-};
+      { r.bound() } -> std::convertible_to<std::size_t>;
+      r.pick(r.plan(edges, asked).state, random, out);
+    };
 
 namespace detail {
 

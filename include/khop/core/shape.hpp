@@ -17,7 +17,8 @@ class shape {
   shape() = default;
 
   template <integer... Dims>
-  requires(sizeof...(Dims) > 0) shape(Dims... dims) {
+    requires(sizeof...(Dims) > 0)
+  shape(Dims... dims) {
     (push_back(detail::checked_count(dims, "a dimension")), ...);
   }
 
@@ -57,9 +58,7 @@ class shape {
     return whole;
   }
 
-  friend bool operator==(const shape& a, const shape& b) {
-    return std::equal(a.begin(), a.end(), b.begin(), b.end());
-  }
+  friend bool operator==(const shape& a, const shape& b) { return std::ranges::equal(a, b); }
 
  private:
   std::array<std::size_t, 4> near_{};

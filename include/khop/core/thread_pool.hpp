@@ -121,7 +121,9 @@ class thread_pool : immovable {
   void announce() {
     ++round_;
     if (sleepers_.load() == 0) return;
-    { const std::lock_guard passed_through(mutex_); }
+    {
+      const std::lock_guard passed_through(mutex_);
+    }
     wake_.notify_all();
   }
 

@@ -17,7 +17,7 @@ concept time_type =
     (index_type<T> && std::is_signed_v<T>) || std::is_same_v<T, float> || std::is_same_v<T, double>;
 
 template <class R>
-concept time_range = integer_range<R> ||(contiguous<R>&& time_type<element_of<R>>);
+concept time_range = integer_range<R> || (contiguous<R> && time_type<element_of<R>>);
 
 template <class Time>
 struct timed_query : query {
@@ -27,9 +27,9 @@ struct timed_query : query {
 namespace detail {
 
 template <class Time>
-inline constexpr Time dawn = std::numeric_limits<Time>::has_infinity
-                                 ? -std::numeric_limits<Time>::infinity()
-                                 : std::numeric_limits<Time>::lowest();
+inline constexpr Time dawn =
+    std::numeric_limits<Time>::has_infinity ? -std::numeric_limits<Time>::infinity()
+                                            : std::numeric_limits<Time>::lowest();
 
 /// Which events a query may see.
 template <class Time>

@@ -31,9 +31,8 @@ class view {
   KHOP_HOST_DEVICE constexpr view(T* data, std::size_t size) : data_(data), size_(size) {}
 
   template <class Mutable>
-  requires std::is_same_v<const Mutable, T> KHOP_HOST_DEVICE constexpr view(
-      view<Mutable, Place> other)
-      : view(other.data(), other.size()) {}
+    requires std::is_same_v<const Mutable, T>
+  KHOP_HOST_DEVICE constexpr view(view<Mutable, Place> other) : view(other.data(), other.size()) {}
 
   KHOP_HOST_DEVICE constexpr T* data() const { return data_; }
   KHOP_HOST_DEVICE constexpr std::size_t size() const { return size_; }
@@ -59,12 +58,13 @@ namespace detail {
 
 /// Thrust's device vectors wrap their pointers.
 template <class R>
-concept wraps_pointer = requires(R& range) {
-  requires std::is_pointer_v<decltype(range.data().get())>;
-};
+concept wraps_pointer =
+    requires(R& range) { requires std::is_pointer_v<decltype(range.data().get())>; };
 
 template <class R>
-auto data_of(R& range) -> decltype(std::data(range)) requires(!wraps_pointer<R>) {
+auto data_of(R& range) -> decltype(std::data(range))
+  requires(!wraps_pointer<R>)
+{
   return std::data(range);
 }
 
@@ -98,13 +98,13 @@ inline constexpr place place_of =
     detail::wraps_pointer<std::remove_reference_t<R>> ? place::device : place::host;
 
 template <class R>
-requires std::is_same_v<decltype(std::remove_cvref_t<R>::memory), const place>
+  requires std::is_same_v<decltype(std::remove_cvref_t<R>::memory), const place>
 inline constexpr place place_of<R> = std::remove_cvref_t<R>::memory;
 
 /// A range whose elements outlive the expression that names it: an lvalue, a view or a span.
 template <class R>
-concept borrowable = contiguous<R> &&
-    (std::is_lvalue_reference_v<R> || std::ranges::enable_borrowed_range<std::remove_cvref_t<R>>);
+concept borrowable = contiguous<R> && (std::is_lvalue_reference_v<R> ||
+                                       std::ranges::enable_borrowed_range<std::remove_cvref_t<R>>);
 
 }  // namespace khop
 

@@ -32,7 +32,7 @@ template <class KeyOf>
 array<std::size_t> starts_if_ascending(cpu_job& job, std::size_t size, const KeyOf key_of,
                                        std::size_t groups) {
   auto starts = job.allocate<std::size_t>(groups + 1);
-  std::fill(starts.begin(), starts.end(), 0);
+  std::ranges::fill(starts, 0);
   for (std::size_t i = 0, last = 0; i < size; ++i) {
     const std::size_t key = key_of(i);
     if (key < std::exchange(last, key)) return {};
@@ -68,7 +68,7 @@ distinct_values<Id> distinct_ids(cpu_job& job, const Id* ids, std::size_t size, 
   };
   if (limit / 256 > size) return distinct_ids<cpu_job, Id>(job, ids, size, limit);
   auto words = job.allocate<word>(limit / 64 + 1);
-  std::fill(words.begin(), words.end(), word{});
+  std::ranges::fill(words, word{});
   const auto bit = [](Id id) { return std::uint64_t{1} << as_size(id) % 64; };
   for (const Id id : view(ids, size)) words[as_size(id) / 64].bits |= bit(id);
   std::size_t count = 0;

@@ -81,7 +81,7 @@ class cpu_job : immovable {
   void pipeline(std::size_t tasks, std::size_t workers, const Produce& produce,
                 const Consume& consume) {
     auto ready = allocate<bool>(tasks);
-    std::fill(ready.begin(), ready.end(), false);
+    std::ranges::fill(ready, false);
     std::atomic<std::size_t> next = 0;
     std::atomic<bool> failed = false;
     const auto produce_one = [&](std::size_t worker) {

@@ -43,7 +43,7 @@ class label_table {
   static constexpr std::uint32_t last_base = std::uint32_t{1} << 31;
 
   void wipe() {
-    std::fill(words_.begin(), words_.end(), 0);
+    std::ranges::fill(words_, 0);
     end_ = 1;
   }
 

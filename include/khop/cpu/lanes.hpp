@@ -141,23 +141,19 @@ struct avx512_lanes : avx2_lanes {
 
   [[gnu::target("avx512f")]] static void multiply(const words& a, const words& b, words& high,
                                                   words& low) {
-    // The unmasked forms of these intrinsics set off a false warning in g++ 12.
-
-    const __m512i even = _mm512_maskz_mul_epu32(0xFF, __m512i(a), __m512i(b));
-    const __m512i odd =
-        _mm512_maskz_mul_epu32(0xFF, __m512i(pairs(a) >> 32), __m512i(pairs(b) >> 32));
+    const __m512i even = _mm512_mul_epu32(__m512i(a), __m512i(b));
+    const __m512i odd = _mm512_mul_epu32(__m512i(pairs(a) >> 32), __m512i(pairs(b) >> 32));
     high = words(_mm512_mask_shuffle_epi32(odd, 0x5555, even, _MM_PERM_CDAB));
     low = words(_mm512_mask_shuffle_epi32(even, 0xAAAA, odd, _MM_PERM_CDAB));
   }
 
   [[gnu::target("avx512f")]] static void widen(const half* from, floats& to) {
-    to = floats(
-        _mm512_maskz_cvtph_ps(0xFFFF, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))));
+    to = floats(_mm512_cvtph_ps(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))));
   }
   [[gnu::target("avx512f")]] static void widen(const bfloat16* from, floats& to) {
-    to = floats(words(_mm512_maskz_cvtepu16_epi32(
-                    0xFFFF, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))))
-                << 16);
+    to = floats(
+        words(_mm512_cvtepu16_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))))
+        << 16);
   }
 
   [[gnu::target("avx512f")]] static unsigned at_most(const words& a, const words& b) {

@@ -113,9 +113,7 @@ void locate(const timed_view<Node, Offset, Time> graph, const Queries queries, s
       searches.run(
           graph.times, past, [&](std::size_t i) { return graph.bound.window_start(now(i)); },
           std::less(),
-          [](column_run& run, std::size_t count) {
-            run = {run.first + count, run.size - count};
-          });
+          [](column_run& run, std::size_t count) { run = {run.first + count, run.size - count}; });
     }
     for (std::size_t i = 0; i < past.size(); ++i) {
       visit(column<Node>{past[i].first, past[i].size, graph.row, graph.edge_ids},

@@ -29,7 +29,7 @@ array<std::size_t> count_and_move(cpu_job& job, std::size_t size, std::size_t ke
                       key_of, visit);
     });
   };
-  std::fill(cursors.begin(), cursors.end(), 0);
+  std::ranges::fill(cursors, 0);
   for_each_key(stay_put{});
   for (std::size_t key = 0, total = 0; key <= keys; ++key) {
     starts[key] = total;
@@ -43,7 +43,7 @@ array<std::size_t> count_and_move(cpu_job& job, std::size_t size, std::size_t ke
 /// Sorts both arrays, stably, by keys that are below 2^bits.
 template <class Key, class Value>
 void sort(cpu_job& job, array<Key>& keys, array<Value>& values, int /*bits*/) {
-  if (std::is_sorted(keys.begin(), keys.end())) return;
+  if (std::ranges::is_sorted(keys)) return;
   Key differing = 0;
   for (const Key key : keys) differing |= key ^ keys[0];
   const std::size_t lowest = as_size(std::countr_zero(differing));

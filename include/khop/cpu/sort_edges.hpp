@@ -200,7 +200,7 @@ class edge_sorter {
     // Each column's cursor is the entry after its own, where it comes to rest on the column's end.
     const view<Offset> ends(&out_.colptr[buckets_.begin(bucket) + 1],
                             buckets_.end(bucket) - buckets_.begin(bucket));
-    std::fill(ends.begin(), ends.end(), 0);
+    std::ranges::fill(ends, 0);
     advance_cursors(0, size, ends.data(), column_of);
     auto start = static_cast<Offset>(starts_[bucket]);
     for (Offset& count : ends) start += std::exchange(count, start);

@@ -41,8 +41,8 @@ std::vector<std::int64_t> hottest_ids(view<const Score> scores, std::size_t coun
   if (count == 0) return {};
   cpu ctx({.threads = 1, .seed = 0});
   cpu_job job(ctx);
-  const Score highest = *std::max_element(scores.begin(), scores.end());
-  const Score lowest = *std::min_element(scores.begin(), scores.end());
+  const Score highest = *std::ranges::max_element(scores);
+  const Score lowest = *std::ranges::min_element(scores);
   const auto gap_of = [=](Score score) { return as_size(highest) - as_size(score); };
   const auto within = [&](std::size_t gap) {
     return job

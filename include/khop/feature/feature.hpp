@@ -158,7 +158,7 @@ class feature : public any_feature {
   /// The same into the front of `out`, which is left alone if an id is bad. A GPU writes to device
   /// or pinned memory.
   template <context Ctx, integer_range Ids = id_list, borrowable Out>
-  requires std::is_same_v<decltype(detail::data_of(std::declval<Out&>())), T*>
+    requires std::is_same_v<decltype(detail::data_of(std::declval<Out&>())), T*>
   void read(Ctx& ctx, const Ids& ids, Out&& out) const {
     detail::read_rows(ctx, table(), ids, detail::bytes_of(out));
   }
@@ -167,14 +167,13 @@ class feature : public any_feature {
 
   /// The rows of `ids` of a half or bfloat16 table, converted as they are read.
   template <context Ctx, integer_range Ids = id_list>
-  requires std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, float>
-      array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids)
-  const {
+    requires std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, float>
+  array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids) const {
     const std::size_t count = detail::list_size(ids, "ids");
     typename Ctx::job job(ctx);
     auto out = job.template allocate<float>(table().row_shape.stacked(count));
     detail::use_rows(job, table(), job.input(ids), count, [&](const auto& rows) {
-      detail::reduce_rows<T>(job, rows, {nullptr, count, false}, out.data());
+      reduce_rows<T>(job, rows, {nullptr, count, false}, out.data());
     });
     return out;
   }

@@ -14,7 +14,7 @@ enum class reduction { sum, mean };
 
 template <class T>
 concept reducible = std::is_same_v<T, float> || std::is_same_v<T, double> ||
-    std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
+                    std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
 
 namespace detail {
 

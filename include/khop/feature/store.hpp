@@ -25,7 +25,6 @@ struct feature_key {
   feature_key(khop::domain of, std::string of_type, std::string called)
       : domain(of), type(std::move(of_type)), name(std::move(called)) {}
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 that the compiler compares with
   friend auto operator<=>(const feature_key&, const feature_key&) = default;
 };
 

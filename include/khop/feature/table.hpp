@@ -11,11 +11,11 @@
 #include <vector>
 
 #include "khop/core/check.hpp"
+#include "khop/core/copy.hpp"
 #include "khop/core/dtype.hpp"
 #include "khop/core/id_map.hpp"
 #include "khop/core/rows.hpp"
 #include "khop/cpu/backend.hpp"
-#include "khop/gpu/backend.hpp"
 #include "khop/io/file.hpp"
 
 namespace khop {

@@ -6,16 +6,14 @@
 #include <optional>
 
 #include "khop/cpu/context.hpp"
-#include "khop/gpu/cuda.cuh"
+#include "khop/gpu/context.cuh"
 
 namespace khop {
 
 inline constexpr int cpu_device = -2;
 
 /// The current GPU, or else the CPU.
-inline int available_device() {
-  return gpu_count() == 0 ? cpu_device : detail::cuda_driver(nullptr, -1).device();
-}
+inline int available_device() { return gpu_count() == 0 ? cpu_device : detail::checked_device(-1); }
 
 /// Each GPU in turn, or else the CPU.
 inline int assign_device() {
@@ -26,18 +24,19 @@ inline int assign_device() {
 
 /// Makes a GPU this thread's current one. Does nothing for the CPU.
 inline void ensure_device(int device) {
-  if (device != cpu_device) detail::cuda_driver(nullptr, device).make_current();
+  if (device != cpu_device)
+    detail::device_stream{detail::checked_device(device), nullptr}.make_current();
 }
 
 /// The same, until the end of a scope.
 class device_guard {
  public:
   explicit device_guard(int device) {
-    if (device != cpu_device) current_.emplace(detail::cuda_driver(nullptr, device));
+    if (device != cpu_device) current_.emplace(detail::checked_device(device));
   }
 
  private:
-  std::optional<detail::cuda_driver::scope> current_;
+  std::optional<detail::device_scope> current_;
 };
 
 /// Calls work(ctx) with a new khop::cpu or khop::gpu, and returns what it returns.

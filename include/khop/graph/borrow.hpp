@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "khop/core/check.hpp"
+#include "khop/core/copy.hpp"
 #include "khop/cpu/backend.hpp"
-#include "khop/gpu/backend.hpp"
 #include "khop/graph/csc.hpp"
 
 namespace khop {
@@ -51,17 +51,17 @@ auto checked_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
 /// A graph over the caller's colptr, row and, if given, edge ids. They must outlive the graph and
 /// its copies, and must not change.
 template <context Ctx, borrowable Colptr, borrowable Row, borrowable... Ids>
-requires(sizeof...(Ids) <= 1) auto borrow_csc(Ctx& ctx, Colptr&& colptr, Row&& row,
-                                              Ids&&... edge_ids) {
+  requires(sizeof...(Ids) <= 1)
+auto borrow_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
   return detail::checked_csc(ctx, colptr, row, edge_ids...);
 }
 
 /// As borrow_csc, but the graph takes over the arrays, which are temporaries or moved in. If the
 /// check fails, the caller still has them.
 template <context Ctx, contiguous Colptr, contiguous Row, contiguous... Ids>
-requires(sizeof...(Ids) <= 1 && !borrowable<Colptr> && !borrowable<Row> &&
-         (!borrowable<Ids> && ...)) auto adopt_csc(Ctx& ctx, Colptr&& colptr, Row&& row,
-                                                   Ids&&... edge_ids) {
+  requires(sizeof...(Ids) <= 1 && !borrowable<Colptr> && !borrowable<Row> &&
+           (!borrowable<Ids> && ...))
+auto adopt_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
   return detail::checked_csc(ctx, std::forward<Colptr>(colptr), std::forward<Row>(row),
                              std::forward<Ids>(edge_ids)...);
 }

@@ -8,9 +8,9 @@
 #include <type_traits>
 
 #include "khop/core/check.hpp"
+#include "khop/core/copy.hpp"
 #include "khop/core/edges.hpp"
 #include "khop/cpu/backend.hpp"
-#include "khop/gpu/backend.hpp"
 #include "khop/graph/csc.hpp"
 
 namespace khop {

@@ -101,7 +101,7 @@ class event_merger {
     if (nodes_ <= state_.memory.capacities.size / sizeof(offset)) return;
     const auto longer = [&]<class T>(view<const T> old) {
       array<T> values(nodes_ + nodes_ / 2);
-      std::fill(std::copy(old.begin(), old.end(), values.begin()), values.end(), T{});
+      std::fill(std::ranges::copy(old, values.begin()).out, values.end(), T{});
       return hold(std::move(values));
     };
     temporal_memory& memory = state_.memory;
@@ -160,7 +160,7 @@ auto append_events(cpu& ctx, const Graph& graph, const Src& src, const Dst& dst,
       checked_edges(job, src, dst, checked_node_count<typename Graph::node_type>(num_nodes));
   if (graph.next_edge_id() + events.size > largest<offset>) fail("the edge ids would pass 32 bits");
   auto ids = job.allocate<offset>(events.size);
-  std::iota(ids.begin(), ids.end(), static_cast<offset>(graph.next_edge_id()));
+  std::ranges::iota(ids, static_cast<offset>(graph.next_edge_id()));
   event_merger<Graph>(job, graph, events, load_times<Time>(job, times, events.size)).run();
   state.counts.next_edge_id += events.size;
   return ids;

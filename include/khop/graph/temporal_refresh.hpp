@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <vector>
 
+#include "khop/core/copy.hpp"
 #include "khop/cpu/backend.hpp"
-#include "khop/gpu/backend.hpp"
 #include "khop/graph/temporal.hpp"
 
 namespace khop {
@@ -58,8 +58,8 @@ bool send_changes(Ctx& gpu, const temporal_graph<Node, Offset, Time>& graph,
 
 /// Makes `copy`, which is in device or pinned memory, equal `graph`. If it was copied from that
 /// graph, this costs about as much as the appends since.
-template <class Driver, class Node, class Offset, class Time>
-void refresh(basic_gpu<Driver>& gpu, temporal_graph<Node, Offset, Time>& copy,
+template <gpu_context Gpu, class Node, class Offset, class Time>
+void refresh(Gpu& gpu, temporal_graph<Node, Offset, Time>& copy,
              const temporal_graph<Node, Offset, Time>& graph) {
   if (copy.where() != place::device && copy.where() != place::pinned) {
     detail::fail("the copy is in ", name_of(copy.where()),

@@ -53,8 +53,6 @@ class typed_graph {
 };
 
 template <class Graph>
-concept typed = requires(const Graph& graph) {
-  graph.schema();
-};
+concept typed = requires(const Graph& graph) { graph.schema(); };
 
 }  // namespace khop

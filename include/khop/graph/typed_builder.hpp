@@ -32,7 +32,8 @@ class typed_builder {
 
   /// Nodes with a time each.
   template <time_range Times>
-  requires time_type<Time> typed_builder& add_nodes(std::string type, const Times& times) {
+    requires time_type<Time>
+  typed_builder& add_nodes(std::string type, const Times& times) {
     auto exact = copy_times(times, std::size(times));
     add_nodes(std::move(type), std::size(times));
     node_times_.back() = std::move(exact);
@@ -52,8 +53,8 @@ class typed_builder {
 
   template <integer_range Src = id_list, integer_range Dst = id_list,
             time_range Times = std::initializer_list<Time>>
-  requires time_type<Time> typed_builder& add_edges(relation named, const Src& src, const Dst& dst,
-                                                    const Times& times) {
+    requires time_type<Time>
+  typed_builder& add_edges(relation named, const Src& src, const Dst& dst, const Times& times) {
     auto exact = copy_times(times, std::size(src));
     add_edges(std::move(named), src, dst);
     parts_.back().times = std::move(exact);
@@ -151,8 +152,8 @@ class typed_builder {
   }
 
   std::size_t find(std::string_view name) const {
-    const auto found = std::find_if(parts_.begin(), parts_.end(),
-                                    [&](const part& each) { return each.named.name == name; });
+    const auto found =
+        std::ranges::find_if(parts_, [&](const part& each) { return each.named.name == name; });
     if (found == parts_.end()) detail::fail("the graph has no relation '", name, "'");
     return detail::as_size(found - parts_.begin());
   }

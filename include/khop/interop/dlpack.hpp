@@ -37,7 +37,7 @@ array<T, Place> from_dlpack(Managed* managed) {
   if constexpr (requires { managed->flags; }) {
     if (managed->version.major != 1)
       fail("the tensor is of DLPack ", managed->version.major, ", not 1");
-    if (managed->flags % 2 != 0 && !std::is_const_v<T>)
+    if ((managed->flags & DLPACK_FLAG_BITMASK_READ_ONLY) != 0 && !std::is_const_v<T>)
       fail("the tensor is read-only: ask for const elements");
   }
   const DLTensor& tensor = managed->dl_tensor;
@@ -87,7 +87,8 @@ Managed* to_dlpack(array<T, Place>&& values, int device = Place == place::device
                              0};
   made->managed.manager_ctx = made;
   made->managed.deleter = [](Managed* self) { delete static_cast<owner*>(self->manager_ctx); };
-  if constexpr (requires { made->managed.version; }) made->managed.version = {1, 0};
+  if constexpr (requires { made->managed.version; })
+    made->managed.version = {DLPACK_MAJOR_VERSION, DLPACK_MINOR_VERSION};
   return &made->managed;
 }
 

@@ -1,5 +1,5 @@
 // Arrays from and to libtorch's tensors, with no copy, and tensors as the values of temporal
-// blocks. Any C++20 compiler can read this; torch_cuda.cuh has what needs CUDA.
+// blocks. It needs no nvcc; torch_cuda.cuh has what needs CUDA.
 #pragma once
 
 #include <ATen/ATen.h>

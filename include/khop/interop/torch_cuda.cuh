@@ -7,7 +7,7 @@
 
 #include <cstddef>
 
-#include "khop/gpu/cuda.cuh"
+#include "khop/gpu/backend.cuh"
 
 namespace khop {
 

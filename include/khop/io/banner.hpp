@@ -29,7 +29,7 @@ struct banner {
 
   /// For each line that is not empty, down to the first row.
   void read_top(const line_reader& lines, std::string_view text, std::size_t number) {
-    if (!is_comment(text) && text.find("%%MatrixMarket") != npos) {
+    if (!is_comment(text) && text.contains("%%MatrixMarket")) {
       lines.reject_at(number, "something stands before %%MatrixMarket: remove it");
     }
     if (present() || text[text.find_first_not_of(" \t")] != '%') return;

@@ -53,7 +53,7 @@ inline std::string folded(std::string_view text) {
 /// both sides of each.
 inline bool is_one_of(std::string_view name, std::string_view words) {
   std::string word = folded(name);
-  const auto found = [&] { return words.find(concat(" ", word, " ")) != npos; };
+  const auto found = [&] { return words.contains(concat(" ", word, " ")); };
   for (const std::string_view suffix : {"id", "node"}) {
     if (!found() && word.ends_with(suffix)) word.resize(word.size() - suffix.size());
   }

@@ -25,7 +25,7 @@ class decimal_mark {
   template <std::floating_point T>
   bool try_read(std::string_view field, T& value) const {
     if (sure_) return parse_number(field, value, mark_);
-    return std::none_of(field.begin(), field.end(), is_mark) && parse_number(field, value);
+    return std::ranges::none_of(field, is_mark) && parse_number(field, value);
   }
 
   bool is_point() const { return sure_ && mark_ == '.'; }
@@ -40,7 +40,7 @@ class decimal_mark {
   static bool is_mark(char c) { return c == '.' || c == ','; }
 
   [[gnu::noinline]] std::string_view weigh(std::string_view field) {
-    const auto* const at = std::find_if(field.begin(), field.end(), is_mark);
+    const auto* const at = std::ranges::find_if(field, is_mark);
     if (at == field.end()) return field;
     text_ = field;
     text_[as_size(at - field.begin())] = '.';

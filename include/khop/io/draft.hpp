@@ -34,7 +34,7 @@ class draft : immovable {
 
   /// Puts the draft in the target's place, in one step and with the target's permissions.
   void publish() const {
-    struct stat old {};
+    struct stat old{};
     const bool replaces = ::stat(target_.c_str(), &old) == 0;
     const bool folders = replaces && S_ISDIR(old.st_mode) && std::filesystem::is_directory(path_);
     if (replaces && !folders && !S_ISREG(old.st_mode)) {
@@ -86,7 +86,7 @@ class folder_draft : public draft {
       name = name.substr(0, name.rfind(".partial-"));  // what a killed save of that file left
       if (is_directory(symlink_status(entry))) {
         refuse_others(entry, names);
-      } else if (std::find(names.begin(), names.end(), name) == names.end()) {
+      } else if (!std::ranges::contains(names, name)) {
         fail<io_error>("cannot replace ", target().string(), ": it also holds ", name);
       }
     }

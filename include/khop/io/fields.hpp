@@ -141,7 +141,7 @@ class field_splitter {
   bool goes_on(std::string_view field, const char* blank) const {
     if (field.starts_with('{')) return !field.ends_with('}');
     return field.size() == 10 && !is_digit(field[4]) && field[4] == field[7] &&
-           between(blank, end_).substr(0, 4).find(':') != npos;
+           between(blank, end_).substr(0, 4).contains(':');
   }
 
   /// A # after a blank, unless it is part of a name such as "Team #1".
@@ -167,7 +167,7 @@ class field_splitter {
 
   std::string_view unescaped(std::string_view text) {
     const std::size_t start = unescaped_.size();
-    if (text.find('"') != npos) {
+    if (text.contains('"')) {
       // Room for the rest of the line, so that earlier fields stay where they are.
       if (start == 0) unescaped_.reserve(as_size(end_ - text.data()));
       for (std::size_t i = 0; i < text.size(); i += text[i] == '"' ? 2U : 1U) unescaped_ += text[i];

@@ -101,13 +101,13 @@ class file : immovable {
 
  private:
   struct stat status() const {
-    struct stat found {};
+    struct stat found{};
     if (::fstat(descriptor_, &found) != 0) fail_system("inspect", name_);
     return found;
   }
 
   int lock(int command, short type) const {
-    struct flock whole {};
+    struct flock whole{};
     whole.l_type = type;
     if (::fcntl(descriptor_, command, &whole) != 0) fail_system("lock", name_);
     return whole.l_type;

@@ -116,7 +116,7 @@ class table_head {
 
   /// Whether the candidate stands only inside NetworkX's {'weight': 2, 'color': 'red'}.
   bool splits_dicts(char candidate) const {
-    return std::all_of(rows.begin(), rows.end(), [&](const head_row& row) {
+    return std::ranges::all_of(rows, [&](const head_row& row) {
       return row.text.ends_with('}') && row.text.find(" {") < row.text.find(candidate);
     });
   }

@@ -103,7 +103,7 @@ class layout_finder {
     const std::vector<std::size_t> ends = usual_endpoints(row.fields);
     if (ends.empty() || has_numeric_ids(row)) return false;
     // In "ann,book,user,item" the names are node types, which other edges have too.
-    return std::none_of(rows_.begin(), rows_.end(), [&](const head_row& other) {
+    return std::ranges::none_of(rows_, [&](const head_row& other) {
       return other.fields != row.fields && other.at(ends[0]) == row.at(ends[0]) &&
              other.at(ends[1]) == row.at(ends[1]);
     });
@@ -138,7 +138,7 @@ class layout_finder {
   bool is_set_apart(std::size_t i) const {
     head_row title = rows_[i];
     if (title.text.starts_with("sep=") || rows_[i + 1].number > title.number + 1) return true;
-    const auto is_phrase = [](const head_row& row) { return row.at(0).find(' ') != npos; };
+    const auto is_phrase = [](const head_row& row) { return row.at(0).contains(' '); };
     if (i > 0 || title.width.least != 1 || !is_phrase(title)) return false;
     title.split(' ', false);
     return title.width.most != head_.width.least &&

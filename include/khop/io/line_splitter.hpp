@@ -47,7 +47,7 @@ class alignas(cache_line) line_splitter {
       if (is_model) first += width * copy_split(first, width, most - table.size, table);
     }
     const std::string_view rest = text.substr(table.starts[table.size] = marks_.gaps()[first]);
-    table.unsplit = as_size(std::count(rest.begin(), rest.end(), newline_));
+    table.unsplit = as_size(std::ranges::count(rest, newline_));
   }
 
  private:

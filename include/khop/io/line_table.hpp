@@ -48,7 +48,7 @@ struct line_table {
 
   field_column column(std::size_t place) const {
     const auto is_it = [&](const wanted& each) { return each.place == place; };
-    return {text.data(), std::find_if(columns.begin(), columns.end(), is_it)->fields.data()};
+    return {text.data(), std::ranges::find_if(columns, is_it)->fields.data()};
   }
 
   /// Makes the lines odd for which is_plain(line) fails.

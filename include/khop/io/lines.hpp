@@ -38,7 +38,7 @@ class line_reader : immovable {
       : name_(std::move(name)), read_(std::move(read)), expected_bytes_(bytes) {
     refill();
     refuse_other_formats();
-    if (rest_.find('\n') == npos) newline_ = '\r';
+    if (!rest_.contains('\n')) newline_ = '\r';
   }
 
   /// Before the first next(): calls visit(line, number) on the lines of the first block until it
@@ -156,7 +156,7 @@ class line_reader : immovable {
     if (rest_.starts_with("\xFF\xFE") || rest_.starts_with("\xFE\xFF")) {
       reject_at(1, "the file is UTF-16: save it as UTF-8");
     }
-    if (rest_.substr(0, 64).find('\0') != npos) {
+    if (rest_.substr(0, 64).contains('\0')) {
       reject_at(1, "the file is UTF-16 or binary, since it has a NUL near its start: ",
                 "save it as UTF-8 text");
     }

@@ -86,7 +86,7 @@ class mapped_ids {
     if (const char* const doubt = doubt_about(name, among_numbers)) {
       lines_.reject_at(line, "the id ", shown(name), " looks like ", doubt, mend_or_keep);
     }
-    if (std::any_of(name.begin(), name.end(), [](char c) { return (c & 0x80) != 0; })) {
+    if (std::ranges::any_of(name, [](char c) { return (c & 0x80) != 0; })) {
       std::string seen = as_seen(name);
       if (seen != name) disguised_.push_back({std::move(seen), side, line});
     }
@@ -95,13 +95,13 @@ class mapped_ids {
   const char* doubt_about(std::string_view name, bool among_numbers) const {
     if (is_error_cell(name)) return "a spreadsheet's error";
     std::int64_t ignored = 0;
-    if (name.find('+') != npos && parse_whole(name, ignored) == whole_flaw::rounded) {
+    if (name.contains('+') && parse_whole(name, ignored) == whole_flaw::rounded) {
       return "a rounded number";
     }
     for (const std::size_t column : {layout_.columns.src, layout_.columns.dst}) {
       if (column < layout_.header.size() && name == layout_.header[column]) return "the header";
     }
-    const bool is_word = std::none_of(name.begin(), name.end(), is_digit);
+    const bool is_word = std::ranges::none_of(name, is_digit);
     return among_numbers && is_word ? "a word among numbers" : nullptr;
   }
 

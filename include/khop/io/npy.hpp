@@ -162,7 +162,7 @@ array<T, place::mapped> map_npy_for_writing(const std::filesystem::path& path) {
 
 /// Writes `values` with the shape `dims`. An existing file is replaced whole or not at all.
 template <contiguous R>
-requires npy_element<element_of<R>>
+  requires npy_element<element_of<R>>
 void save_npy(const std::filesystem::path& path, const R& values, const shape& dims) {
   static_assert(place_of<R> != place::device, "copy device memory with khop::to_host to save it");
   if (dims.elements() != std::size(values)) {
@@ -174,7 +174,7 @@ void save_npy(const std::filesystem::path& path, const R& values, const shape& d
 }
 
 template <contiguous R>
-requires npy_element<element_of<R>>
+  requires npy_element<element_of<R>>
 void save_npy(const std::filesystem::path& path, const R& values) {
   save_npy(path, values, shape_of(values));
 }

@@ -19,8 +19,7 @@
 namespace khop {
 
 template <class T>
-concept npy_element = dtype_of<T>
-.kind != 'V';
+concept npy_element = dtype_of<T>.kind != 'V';
 
 struct npy_header {
   dtype type;
@@ -53,7 +52,7 @@ class npy_dict {
     const std::string_view name = rest_.substr(0, rest_.find_first_of("'\""));
     header.big_endian = take(">");
     if (!header.big_endian && !take("<") && !take("|")) take("=");
-    if (rest_.empty() || std::string_view("biufc").find(rest_[0]) == std::string_view::npos) {
+    if (rest_.empty() || !std::string_view("biufc").contains(rest_[0])) {
       source_.reject("its elements are '", name.substr(0, 16),
                      "', not numbers: convert them with astype");
     }
@@ -64,7 +63,7 @@ class npy_dict {
   }
 
   void read_comments(npy_header& header) {
-    if (text_.find("# khop bfloat16") != std::string_view::npos) {
+    if (text_.contains("# khop bfloat16")) {
       if (header.type != dtype_of<std::uint16_t>) damaged();
       header.type = dtype_of<bfloat16>;
     }

@@ -19,7 +19,7 @@ namespace khop::detail {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline bool all_digits(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) { return is_digit(c); });
+  return !text.empty() && std::ranges::all_of(text, [](char c) { return is_digit(c); });
 }
 
 template <class T>
@@ -33,8 +33,8 @@ template <class T>
 template <class T>
 [[gnu::noinline]] bool parse_any_number(std::string_view text, T& value, char mark) {
   std::string copy(text);
-  std::replace(copy.begin(), copy.end(), mark, '.');
-  return text.find('.') == npos && parse_any_number(copy, value);
+  std::ranges::replace(copy, mark, '.');
+  return !text.contains('.') && parse_any_number(copy, value);
 }
 
 /// Removes a minus sign without a branch, and gives -1 or 1.

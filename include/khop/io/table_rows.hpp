@@ -61,10 +61,10 @@ class table_rows {
 
   /// Where rows start with text, one that starts with a name such as #tag looks like a comment.
   [[gnu::noinline]] void check_comment(std::string_view text) const {
-    if (text.find('\r') != npos) reject_stray();
+    if (text.contains('\r')) reject_stray();
     if (layout_.numeric_start || layout_.banner.present()) return;
     text.remove_prefix(text.find_first_of("#%") + 1);
-    if (text.empty() || std::string_view(" \t#%").find(text[0]) != npos) return;
+    if (text.empty() || std::string_view(" \t#%").contains(text[0])) return;
     field_splitter row(layout_.separator, false);
     row.split(text);
     const bool fits =

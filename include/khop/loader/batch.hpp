@@ -37,7 +37,7 @@ using named_features = std::vector<std::pair<std::string, any_feature>>;
 
 /// The type in a name such as "user/x", or "".
 inline std::string type_in(const std::string& name) {
-  return name.substr(0, name.find('/') == std::string::npos ? 0 : name.find('/'));
+  return name.substr(0, name.contains('/') ? name.find('/') : 0);
 }
 
 struct batch_contents {

@@ -53,7 +53,7 @@ class loader {
         !requires(const Sampler& sampler) { sampler.begin_epoch(0, 0); },
         "count the nodes of collective sampling calls instead");
     array<std::uint32_t> visits(num_nodes);
-    std::fill(visits.begin(), visits.end(), 0);
+    std::ranges::fill(visits, 0);
     source_->await_consumer();
     auto crew = source_->hire();
     array<std::int64_t> order;

@@ -98,14 +98,14 @@ auto pair_sampler(const link_index<Graph>& index, node_pairs<Time> pairs, const 
 // Seeds are nodes.
 
 template <untimed_graph Graph, hop_rules<Graph> Rules = fanouts>
-requires(!typed<Graph>) auto block_sampler(const Graph& graph, const Rules& hops,
-                                           sampler_options options = {}) {
+  requires(!typed<Graph>)
+auto block_sampler(const Graph& graph, const Rules& hops, sampler_options options = {}) {
   return detail::node_sampler<true>(graph, hops, options);
 }
 
 template <untimed_graph Graph, hop_rules<Graph> Rules = fanouts>
-requires(!typed<Graph>) auto subgraph_sampler(const Graph& graph, const Rules& hops,
-                                              sampler_options options = {}) {
+  requires(!typed<Graph>)
+auto subgraph_sampler(const Graph& graph, const Rules& hops, sampler_options options = {}) {
   return detail::node_sampler<false>(graph, hops, options);
 }
 

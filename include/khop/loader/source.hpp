@@ -61,10 +61,7 @@ class batch_source : immovable {
     if (options_.workers == -1) options_.workers = 2;
     if constexpr (Delivery::memory == place::device) {
       consumer_ = delivery.stream();
-      await_consumer_ = [driver = delivery.driver()] {
-        const typename std::remove_cvref_t<decltype(driver)>::scope on_device(driver);
-        driver.wait();
-      };
+      await_consumer_ = [queue = delivery.queue()] { queue.wait(); };
     }
     if constexpr (Sampling::memory == place::device) {
       if (sampling.device() != delivery.device()) fail("a GPU samples only for itself");
@@ -109,7 +106,7 @@ class batch_source : immovable {
   /// All ranks' seeds, in the order of one epoch.
   array<std::int64_t> order(std::uint64_t epoch) const {
     array<std::int64_t> seeds(seeds_.size());
-    std::copy(seeds_.begin(), seeds_.end(), seeds.begin());
+    std::ranges::copy(seeds_, seeds.begin());
     if (options_.shuffle) shuffle(seeds.view(), derive_key(seed(), purpose::shuffle, epoch));
     return seeds;
   }
@@ -125,7 +122,7 @@ class batch_source : immovable {
   auto make(worker& by, const array<std::int64_t>& order, std::uint64_t epoch,
             std::size_t index) const {
     if constexpr (Delivery::memory == place::device) {
-      if (workers() > 0) delivery_.driver().make_current();  // or the thread would start GPU 0 too
+      if (workers() > 0) delivery_.queue().make_current();  // or the thread would start GPU 0 too
     }
     auto batch =
         by.complete(sample(by, order, epoch, index), shard_.batch(order.view(), index), contents_);

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <iterator>
+#include <ranges>
 #include <tuple>
 #include <utility>
 
@@ -30,19 +31,6 @@ struct block {
   using at = block<Node, Offset, Other>;
 };
 
-namespace detail {
-
-template <class Iterator>
-struct iterator_pair {
-  Iterator first;
-  Iterator last;
-
-  Iterator begin() const { return first; }
-  Iterator end() const { return last; }
-};
-
-}  // namespace detail
-
 template <class Node, class Offset, place Place = place::host>
 struct block_batch {
   array<Node, Place> nodes;                 ///< global ids, the seeds first and as given
@@ -50,9 +38,7 @@ struct block_batch {
   array<Node, Place> seed_of;  ///< for each node, if seeds are kept apart: its seed's index
 
   /// The blocks in the order of a forward pass.
-  auto outermost_first() const& {
-    return detail::iterator_pair<reversed>{blocks.rbegin(), blocks.rend()};
-  }
+  auto outermost_first() const& { return std::views::reverse(blocks); }
   void outermost_first() const&& = delete;
 
   std::size_t num_edges() const {
@@ -64,9 +50,6 @@ struct block_batch {
   template <place Other>
   using at = block_batch<Node, Offset, Other>;
   static auto fields(auto& self) { return std::tie(self.nodes, self.blocks, self.seed_of); }
-
- private:
-  using reversed = typename list<block<Node, Offset, Place>>::const_reverse_iterator;
 };
 
 namespace detail {

@@ -8,9 +8,9 @@
 #include <optional>
 
 #include "khop/core/check.hpp"
+#include "khop/core/copy.hpp"
 #include "khop/core/time.hpp"
 #include "khop/cpu/backend.hpp"
-#include "khop/gpu/backend.hpp"
 #include "khop/graph/csc.hpp"
 #include "khop/sample/uniform.hpp"
 
@@ -94,9 +94,12 @@ struct per_hop {
 };
 /// Fanouts, a per_hop, or a contiguous range with a rule for each hop.
 template <class R, class Graph>
-concept hop_rules = std::convertible_to<const R&, fanouts> || requires(const R& given) {
-  { given.make(given.sizes[0]) } -> rule<typename Graph::node_type, query_for<Graph>>;
-} ||(contiguous<const R>&& rule<element_of<const R>, typename Graph::node_type, query_for<Graph>>);
+concept hop_rules =
+    std::convertible_to<const R&, fanouts> ||
+    requires(const R& given) {
+      { given.make(given.sizes[0]) } -> rule<typename Graph::node_type, query_for<Graph>>;
+    } ||
+    (contiguous<const R> && rule<element_of<const R>, typename Graph::node_type, query_for<Graph>>);
 
 namespace detail {
 

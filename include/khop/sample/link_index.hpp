@@ -79,8 +79,8 @@ class link_index {
 
  public:
   template <context Ctx>
-  requires(!typed<Graph>)
-      link_index(Ctx& ctx, const Graph& graph, const negative_options& options = {})
+    requires(!typed<Graph>)
+  link_index(Ctx& ctx, const Graph& graph, const negative_options& options = {})
       : graph_(graph),
         forward_{0, graph.num_nodes(), 0, 0},
         backward_(forward_),
@@ -91,8 +91,9 @@ class link_index {
 
   /// The relation must declare its reverse, or no_reverse.
   template <context Ctx>
-  requires typed<Graph> link_index(Ctx& ctx, const Graph& graph, std::string_view name,
-                                   const negative_options& options = {})
+    requires typed<Graph>
+  link_index(Ctx& ctx, const Graph& graph, std::string_view name,
+             const negative_options& options = {})
       : graph_(graph),
         relation_(graph.schema().relations[graph.schema().relation_index(name)]),
         forward_(detail::space_of(graph.schema(), relation_)),

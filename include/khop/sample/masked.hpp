@@ -24,7 +24,8 @@ class masked {
 
   /// A byte or bool for each edge id, where the context can read it. It must outlive the rule.
   template <borrowable Mask, integer Fanout>
-  requires(sizeof(element_of<Mask>) == 1) masked(Mask&& mask, Fanout fanout, bool replace = false)
+    requires(sizeof(element_of<Mask>) == 1)
+  masked(Mask&& mask, Fanout fanout, bool replace = false)
       : among_(fanout, replace),
         mask_(reinterpret_cast<const std::byte*>(detail::data_of(mask)), std::size(mask)),
         where_(place_of<Mask>) {}

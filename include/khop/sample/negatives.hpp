@@ -46,34 +46,32 @@ template <index_type Node = std::int32_t, class Time = untimed>
 class negative_sampler {
  public:
   template <context Ctx, integer_range Src = id_list, integer_range Dst = id_list>
-  requires(!time_type<Time>)
-      negative_sampler(Ctx& ctx, const Src& src, const Dst& dst, pair_space space,
-                       const negative_options& options = {})
+    requires(!time_type<Time>)
+  negative_sampler(Ctx& ctx, const Src& src, const Dst& dst, pair_space space,
+                   const negative_options& options = {})
       : negative_sampler(space, build(ctx, src, dst, view<const Time>(), space, options)) {}
 
   template <context Ctx, integer_range Src = id_list, integer_range Dst = id_list,
             time_range Times = std::initializer_list<Time>>
-  requires time_type<Time> negative_sampler(Ctx& ctx, const Src& src, const Dst& dst,
-                                            const Times& times, pair_space space,
-                                            const negative_options& options = {})
+    requires time_type<Time>
+  negative_sampler(Ctx& ctx, const Src& src, const Dst& dst, const Times& times, pair_space space,
+                   const negative_options& options = {})
       : negative_sampler(space, build(ctx, src, dst, times, space, options)) {}
 
   /// `each` destinations for each source, as [sources, each]. They may repeat.
   template <context Ctx, integer_range Sources = id_list, integer Count = int>
-  requires(!time_type<Time>) array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources,
-                                                             Count each = 1,
-                                                             const draw_options& options = {})
-  const {
+    requires(!time_type<Time>)
+  array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources, Count each = 1,
+                                  const draw_options& options = {}) const {
     typename Ctx::job job(ctx);
     return draw(ctx, job, sources, nullptr, detail::checked_count(each, "each"), options);
   }
 
   template <context Ctx, integer_range Sources = id_list,
             time_range Times = std::initializer_list<Time>, integer Count = int>
-  requires time_type<Time> array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources,
-                                                           const Times& times, Count each = 1,
-                                                           const draw_options& options = {})
-  const {
+    requires time_type<Time>
+  array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources, const Times& times,
+                                  Count each = 1, const draw_options& options = {}) const {
     typename Ctx::job job(ctx);
     return draw(ctx, job, sources, detail::load_times<Time>(job, times, std::size(sources)).data(),
                 detail::checked_count(each, "each"), options);
@@ -115,7 +113,7 @@ class negative_sampler {
       fail("negatives in time cannot go by degree, which counts the future");
     typename Ctx::job job(ctx);
     std::vector<Node> selves(space.num_dst || options.allow_self ? 0 : size);
-    std::iota(selves.begin(), selves.end(), 0);
+    std::ranges::iota(selves, 0);
 
     // The pairs that are always banned come first, and then the edges in time order.
     const std::size_t always = options.avoid_src.size() + selves.size();

@@ -30,8 +30,8 @@ struct typed_seeds {
   }
 
   template <integer_range Ids = id_list, contiguous Times = std::initializer_list<Time>>
-  requires std::is_same_v<element_of<Times>, Time> typed_seeds(std::string of_type,
-                                                               const Ids& seeds, const Times& when)
+    requires std::is_same_v<element_of<Times>, Time>
+  typed_seeds(std::string of_type, const Ids& seeds, const Times& when)
       : typed_seeds(std::move(of_type), seeds) {
     times.assign(detail::data_of(when), detail::data_of(when) + std::size(when));
   }

@@ -62,8 +62,7 @@ auto run_walks(Ctx& ctx, const Graph& graph, const Starts& starts, std::size_t n
   using node = typename Graph::node_type;
   using offset = typename Graph::offset_type;
   using job_type = typename Ctx::job;
-  static_assert(
-      !requires { Rule::shares_draws; }, "with this rule every walk would be the same");
+  static_assert(!requires { Rule::shares_draws; }, "with this rule every walk would be the same");
   if (rule.bound() != 1) fail("a walk needs a rule with a fanout of 1");
   const sample_request request = make_request(ctx, graph, options);
   const std::size_t count = list_size(starts, "starts");

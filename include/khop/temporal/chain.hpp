@@ -37,7 +37,7 @@ Value aggregate(temporal_block<Context, Value>& head, Fn&& fn, const std::string
     }
     const auto part = [&](std::size_t first, std::size_t count) {
       std::vector<std::int64_t> index(count);
-      std::iota(index.begin(), index.end(), static_cast<std::int64_t>(first));
+      std::ranges::iota(index, static_cast<std::int64_t>(first));
       return value_traits<Value>::take(head.context().compute(), output, index);
     };
     if (next->includes_prev_dst()) head.dstdata().set(name, part(0, carried));

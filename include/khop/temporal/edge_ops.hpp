@@ -116,7 +116,7 @@ auto edge_view(const temporal_block<Context, Value>& block, const Values& values
 /// The softmax over each destination's edges, for each column of the scores. A destination whose
 /// scores are all -infinity gets 0s.
 template <class Context, class Value, contiguous Scores>
-requires std::is_floating_point_v<element_of<Scores>>
+  requires std::is_floating_point_v<element_of<Scores>>
 auto edge_softmax(const temporal_block<Context, Value>& block, const Scores& scores) {
   using element = element_of<Scores>;
   const shape dims = detail::shape_with_rows(scores, block.num_edges(), "edges");
@@ -140,7 +140,7 @@ auto edge_softmax(const temporal_block<Context, Value>& block, const Scores& sco
 
 /// For each destination, the sum or mean of its edges' rows.
 template <class Context, class Value, contiguous Values>
-requires reducible<element_of<Values>>
+  requires reducible<element_of<Values>>
 auto edge_reduce(const temporal_block<Context, Value>& block, const Values& values,
                  reduction how = reduction::sum) {
   return detail::reduce_by(block.context().compute(), block.dstindex(), block.num_dst(), values,
@@ -149,7 +149,7 @@ auto edge_reduce(const temporal_block<Context, Value>& block, const Values& valu
 
 /// The same for each of uniq_src().values.
 template <class Context, class Value, contiguous Values>
-requires reducible<element_of<Values>>
+  requires reducible<element_of<Values>>
 auto src_scatter(const temporal_block<Context, Value>& block, const Values& values,
                  reduction how = reduction::sum) {
   const auto& sources = block.uniq_src();

@@ -61,7 +61,7 @@ struct event_batch {
     std::vector<Time> twice = times();
     twice.resize(2 * size());
     std::vector<std::size_t> rows(twice.size());
-    std::iota(rows.begin(), rows.end(), std::size_t{0});
+    std::ranges::iota(rows, std::size_t{0});
     return {ctx, 0, join({&src, &dst}), twice, rows, join({&dst, &src}), join({&eid, &eid}), twice};
   }
 

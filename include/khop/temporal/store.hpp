@@ -48,8 +48,7 @@ class temporal_store {
   }
 
   /// Lets a GPU sample the graph as it is now.
-  template <class Driver>
-  void refresh(basic_gpu<Driver>& gpu) {
+  void refresh(gpu_context auto& gpu) {
     if (on_device_) return khop::refresh(gpu, *on_device_, graph_);
     on_device_ = to_device(gpu, graph_);
   }

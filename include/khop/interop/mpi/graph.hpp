@@ -129,7 +129,7 @@ class partitioned_graph {
     if constexpr (khop::time_type<Time>) {
       const auto times = own_part("times.npy", Time{});
       array<Offset> positions(row.size());
-      std::iota(positions.begin(), positions.end(), 0);
+      std::ranges::iota(positions, 0);
       const stored_events<local_type> source{{colptr.data(), row.data(), positions.data(), column},
                                              times.data()};
       const temporal_counts counts{column, row.size(), 0, row.size(), true};

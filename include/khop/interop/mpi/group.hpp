@@ -205,11 +205,11 @@ class channel : immovable {
   const std::vector<header>& await_headers(std::uint64_t signature, const char* failure) {
     MPI_Wait(&pending_, MPI_STATUS_IGNORE);
     const std::vector<header>& headers = headers_->in;
-    const auto culprit = std::find_if(headers.begin(), headers.end(),
-                                      [](const header& each) { return each.failed != 0; });
-    all_failed_ = culprit != headers.end() ||
-                  std::any_of(headers.begin(), headers.end(),
-                              [&](const header& each) { return each.signature != signature; });
+    const auto culprit =
+        std::ranges::find_if(headers, [](const header& each) { return each.failed != 0; });
+    all_failed_ = culprit != headers.end() || std::ranges::any_of(headers, [&](const header& each) {
+                    return each.signature != signature;
+                  });
     if (culprit != headers.end()) {
       char words[512] = {};
       std::string_view(failure != nullptr ? failure : "").copy(words, sizeof words - 1);

@@ -13,54 +13,71 @@
 
 #include "khop/core/pool.hpp"
 #include "khop/core/view.hpp"
-
-namespace khop {
-
-/// A framework's own allocator. Memory is aligned to 64 bytes, and free for use on `stream`, and a
-/// lack of it throws out_of_memory. It is given back only once the device is idle.
-struct device_allocator {
-  void* (*allocate)(std::size_t bytes, stream_handle stream) = nullptr;
-  void (*free)(void* data) = nullptr;
-};
-
-}  // namespace khop
+#include "khop/gpu/options.hpp"
+#include "khop/gpu/runtime.cuh"
 
 namespace khop::detail {
 
-template <class Driver>
-class driver_source final : public memory_source {
+class cuda_source final : public memory_source {
  public:
-  driver_source(Driver driver, place where, device_allocator foreign)
-      : driver_(std::move(driver)), where_(where), foreign_(foreign) {
+  cuda_source(device_stream queue, place where, device_allocator foreign)
+      : queue_(queue), where_(where), foreign_(foreign) {
     if ((foreign.allocate == nullptr) != (foreign.free == nullptr))
       fail("an allocator needs both of its functions");
   }
 
   void* acquire(std::size_t bytes) override {
-    if (foreign_.allocate == nullptr) return driver_.allocate(where_, bytes);
-    const typename Driver::scope on_device(driver_);
-    return foreign_.allocate(bytes, driver_.stream());
+    const device_scope current(queue_.device);
+    if (foreign_.allocate != nullptr) return foreign_.allocate(bytes, queue_.handle);
+    void* data = nullptr;
+    cuda_check(where_ == place::device
+                   ? cudaMalloc(&data, bytes)
+                   : cudaHostAlloc(&data, bytes, cudaHostAllocPortable | cudaHostAllocMapped),
+               concat("allocating ", bytes, " bytes of ", name_of(where_), " memory").c_str());
+    return data;
   }
 
   /// Waits for the whole device, so no stream needs to be named.
   void release(void* data, std::size_t /*bytes*/) noexcept override {
-    driver_.drain_device();
-    foreign_.free == nullptr ? driver_.free(where_, data) : foreign_.free(data);
+    const device_scope current(queue_.device);
+    cuda_ok(cudaDeviceSynchronize());
+    if (foreign_.free != nullptr) return foreign_.free(data);
+    cuda_ok(where_ == place::device ? cudaFree(data) : cudaFreeHost(data));
   }
 
  private:
-  Driver driver_;
+  device_stream queue_;
   place where_;
   device_allocator foreign_;
 };
 
-template <class Driver>
+/// An event behind the work now queued on a stream. Failing that, it waits, and gives none.
+inline cudaEvent_t record_event(device_stream queue) noexcept {
+  const device_scope current(queue.device);
+  cudaEvent_t made = nullptr;
+  if (cuda_ok(cudaEventCreateWithFlags(&made, cudaEventDisableTiming))) {
+    if (cuda_ok(cudaEventRecord(made, queue.handle))) return made;
+    cuda_ok(cudaEventDestroy(made));
+  }
+  cuda_ok(cudaStreamSynchronize(queue.handle));
+  return nullptr;
+}
+
+/// Destroys the event if it has passed, and says whether it has.
+inline bool retire_event(cudaEvent_t event, bool wait) noexcept {
+  if (event == nullptr) return true;
+  const cudaError_t status = wait ? cudaEventSynchronize(event) : cudaEventQuery(event);
+  if (!cuda_ok(status) && status == cudaErrorNotReady) return false;
+  cuda_ok(cudaEventDestroy(event));
+  return true;
+}
+
 class stream_pool final : public pool {
  public:
-  stream_pool(const Driver& driver, place where, std::size_t max_idle_bytes,
+  stream_pool(device_stream queue, place where, std::size_t max_idle_bytes,
               device_allocator foreign = {})
-      : pool(std::make_shared<driver_source<Driver>>(driver, where, foreign), max_idle_bytes),
-        driver_(driver),
+      : pool(std::make_shared<cuda_source>(queue, where, foreign), max_idle_bytes),
+        queue_(queue),
         most_set_aside_(max_idle_bytes),
         fence_own_stream_(where == place::pinned) {}
 
@@ -77,9 +94,7 @@ class stream_pool final : public pool {
 
   void used_on(void* data, stream_handle stream) override {
     const std::lock_guard lock(mutex_);
-    if (std::find(users_.begin(), users_.end(), user{data, stream}) == users_.end()) {
-      users_.emplace_back(data, stream);
-    }
+    if (!std::ranges::contains(users_, user{data, stream})) users_.emplace_back(data, stream);
   }
 
   void release(void* data, std::size_t bytes) noexcept override {
@@ -106,7 +121,7 @@ class stream_pool final : public pool {
   struct fence {
     void* data;
     std::size_t bytes;
-    typename Driver::event passed;
+    cudaEvent_t passed;
   };
 
   std::size_t bytes_set_aside() {
@@ -123,9 +138,9 @@ class stream_pool final : public pool {
     const std::size_t before = fences_.size();
     const auto add_fence = [&](stream_handle stream) {
       // A closed pool frees for good, which waits by itself; and its stream may be gone.
-      if (!closed_) fences_.push_back({data, bytes, driver_.record(stream)});
+      if (!closed_) fences_.push_back({data, bytes, record_event({queue_.device, stream})});
     };
-    if (fence_own_stream_) add_fence(driver_.stream());
+    if (fence_own_stream_) add_fence(queue_.handle);
     std::erase_if(users_, [&](const user& entry) {
       if (entry.first == data) add_fence(entry.second);
       return entry.first == data;
@@ -138,20 +153,19 @@ class stream_pool final : public pool {
     std::unique_lock lock(mutex_);
     for (std::size_t i = 0; i < fences_.size();) {
       const fence oldest = fences_[i];
-      if (!driver_.retire(oldest.passed, wait)) {
+      if (!retire_event(oldest.passed, wait)) {
         ++i;
         continue;
       }
       fences_.erase(fences_.begin() + static_cast<std::ptrdiff_t>(i));
-      const auto same_block = [&](const fence& other) { return other.data == oldest.data; };
-      if (std::any_of(fences_.begin(), fences_.end(), same_block)) continue;
+      if (std::ranges::contains(fences_, oldest.data, &fence::data)) continue;
       lock.unlock();
       pool::release(oldest.data, oldest.bytes);
       lock.lock();
     }
   }
 
-  Driver driver_;
+  device_stream queue_;
   std::size_t most_set_aside_;  ///< beyond this, an allocation waits for the other streams
   bool fence_own_stream_;
   bool closed_ = false;

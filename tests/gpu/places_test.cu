@@ -5,9 +5,9 @@ using test::contents;
 using test::ids;
 using test::values;
 
-TEMPLATE_TEST_CASE("a graph gives the same batch from every place", "[gpu]", GPU_BACKEND) {
+TEST_CASE("a graph gives the same batch from every place", "[gpu]") {
   khop::cpu cpu;
-  TestType gpu;
+  khop::gpu gpu;
   const auto graph = test::graph_for(cpu, test::random_edges(500, 9000, 1));
   const ids seeds = test::random_seeds(500, 30, 2);
   const auto expected = contents(khop::sample_blocks(cpu, graph, seeds, {5, 5}, {1, true}));
@@ -31,9 +31,9 @@ TEMPLATE_TEST_CASE("a graph gives the same batch from every place", "[gpu]", GPU
   }
 }
 
-TEMPLATE_TEST_CASE("memory that a backend cannot read is named", "[gpu]", GPU_BACKEND) {
+TEST_CASE("memory that a backend cannot read is named", "[gpu]") {
   khop::cpu cpu;
-  TestType gpu;
+  khop::gpu gpu;
   const auto graph = test::graph_for(cpu, test::star(3));
   const khop::feature x(test::iota(4));
   const auto on_device = khop::to_device(gpu, x);
@@ -49,13 +49,13 @@ TEMPLATE_TEST_CASE("memory that a backend cannot read is named", "[gpu]", GPU_BA
   test::check_error([&] { on_device.read(gpu, mislabeled); }, "is not in the memory of device");
 }
 
-TEMPLATE_TEST_CASE("pinned rows are read in place", "[gpu]", GPU_BACKEND) {
-  TestType gpu;
+TEST_CASE("pinned rows are read in place", "[gpu]") {
+  khop::gpu gpu;
   ids table = test::iota(30);
   khop::feature x(table, {10, 3});
   khop::pin(gpu, x);
   table[4] = -1;
-  auto out = gpu.template allocate<std::int64_t, place::pinned>(3);
+  auto out = gpu.allocate<std::int64_t, place::pinned>(3);
   x.read(gpu, ids{1}, out);
   CHECK(values(out) == ids{3, -1, 5});
 
@@ -64,8 +64,8 @@ TEMPLATE_TEST_CASE("pinned rows are read in place", "[gpu]", GPU_BACKEND) {
   CHECK(empty.read(gpu, ids{}).empty());
 }
 
-TEMPLATE_TEST_CASE("overlapping pins are released in any order", "[gpu]", GPU_BACKEND) {
-  TestType gpu;
+TEST_CASE("overlapping pins are released in any order", "[gpu]") {
+  khop::gpu gpu;
   const ids table = test::iota(10'000);
   const std::vector<khop::view<const std::int64_t>> ranges{{table.data(), 10'000},
                                                            {&table[3000], 2000}};
@@ -83,11 +83,10 @@ TEMPLATE_TEST_CASE("overlapping pins are released in any order", "[gpu]", GPU_BA
   }
 }
 
-TEMPLATE_TEST_CASE("results outlive the context, and a loop's memory is flat", "[gpu]",
-                   GPU_BACKEND) {
+TEST_CASE("results outlive the context, and a loop's memory is flat", "[gpu]") {
   khop::device_array<int> nodes;
   {
-    TestType gpu;
+    khop::gpu gpu;
     const auto graph = test::graph_for(gpu, test::star(3));
     const auto allocations_after = [&](int batches) {
       for (int i = 0; i < batches; ++i)
@@ -99,6 +98,6 @@ TEMPLATE_TEST_CASE("results outlive the context, and a loop's memory is flat", "
     gpu.trim();
     CHECK(gpu.usage().idle_bytes + gpu.usage(place::pinned).idle_bytes == 0);
   }
-  TestType other;
+  khop::gpu other;
   CHECK(values(khop::to_host(other, nodes)) == ids{0, 1, 2, 3});
 }

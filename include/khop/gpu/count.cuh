@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "khop/gpu/job.hpp"
+#include "khop/gpu/job.cuh"
 
 namespace khop::detail {
 
@@ -16,7 +16,7 @@ struct find_largest {
   std::size_t stride;
   std::size_t* complement;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     std::size_t least = unbounded;
     for (; i < count; i += stride) least = lesser(least, ~(as_size(ids[i]) + 1));
     atomic_min(complement, least);
@@ -24,8 +24,8 @@ struct find_largest {
 };
 
 /// One more than the largest of these ids, which have been checked.
-template <class Driver, class T>
-std::size_t count_nodes(gpu_job<Driver>& job, const T* ids, std::size_t count) {
+template <class T>
+std::size_t count_nodes(gpu_job& job, const T* ids, std::size_t count) {
   const std::size_t threads = lesser(count, 65536);
   std::size_t* const complement = job.new_size();
   job.for_each(threads, find_largest<T>{ids, count, threads, complement});
@@ -38,13 +38,13 @@ struct count_id {
   const Id* ids;
   std::uint32_t* counts;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const { atomic_increment(counts + ids[i]); }
+  __device__ void operator()(std::size_t i) const { atomic_increment(counts + ids[i]); }
 };
 
-template <class Driver, class Id>
-device_array<std::uint32_t> count_ids(gpu_job<Driver>& job, const Id* ids, std::size_t size,
+template <class Id>
+device_array<std::uint32_t> count_ids(gpu_job& job, const Id* ids, std::size_t size,
                                       std::size_t limit) {
-  auto counts = job.template allocate_once<std::uint32_t>(limit);
+  auto counts = job.allocate_once<std::uint32_t>(limit);
   job.for_each(limit, set_element<std::uint32_t>{counts.data(), 0});
   job.for_each(size, count_id<Id>{ids, counts.data()});
   return counts;

@@ -8,8 +8,8 @@
 #include <type_traits>
 
 #include "khop/core/pruned.hpp"
-#include "khop/gpu/job.hpp"
-#include "khop/gpu/relabeler.hpp"
+#include "khop/gpu/job.cuh"
+#include "khop/gpu/relabeler.cuh"
 
 namespace khop::detail {
 
@@ -29,21 +29,15 @@ template <class Hop>
 struct plan_query : Hop {
   std::size_t* long_picks;  ///< set to 0 if any query needs the table of `picks`
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ std::size_t operator()(std::size_t i) const {
     const auto edges = this->graph.candidates(this->queries[i]);
     const auto chosen = this->rule.plan(edges, this->queries[i]);
     this->rows[i] = {chosen, edges.first};
     if (!chosen.as_stored && chosen.count > picks::scan_limit) {
       atomic_min(long_picks, std::size_t{0});
     }
+    return chosen.count;
   }
-};
-
-template <class Row>
-struct planned_count {
-  const Row* rows;
-
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const { return rows[i].count; }
 };
 
 /// Runs for one more than the queries, to close colptr.
@@ -55,12 +49,12 @@ struct pick_query : Hop {
   std::size_t* tables;
   std::size_t* edges;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     const std::size_t start = this->starts[i];
     colptr[i] = static_cast<Offset>(start);
     if (i == this->queries.size.get()) *edges = start;
     if (i >= this->queries.size.get()) return;
-    const auto row = this->rows[i];
+    const auto& row = this->rows[i];
     if (row.as_stored && row.count > short_column) return;
     pick_row(rule_for(this->rule, i), row, generator(key, this->queries.stream(i)),
              positions + start, tables == nullptr ? nullptr : tables + 2 * start);
@@ -71,7 +65,7 @@ template <class Hop>
 struct place_long_columns : Hop {
   std::size_t* positions;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i, std::size_t edge) const {
+  __device__ void operator()(std::size_t i, std::size_t edge) const {
     const auto& row = this->rows[i];
     if (row.as_stored && row.count > short_column) {
       positions[edge] = row.first + (edge - this->starts[i]);
@@ -83,7 +77,7 @@ template <class Hop>
 struct skip_holes : Hop {
   std::size_t* positions;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i, std::size_t edge) const {
+  __device__ void operator()(std::size_t i, std::size_t edge) const {
     const edge_run edges = this->graph.candidates(this->queries[i]);
     positions[edge] = edges.position(positions[edge] - edges.first);
   }
@@ -97,7 +91,7 @@ struct fetch_edge {
   typename Graph::offset_type* edge_ids;
   typename Graph::time_type* times;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t edge) const {
+  __device__ void operator()(std::size_t edge) const {
     const std::size_t position = positions[edge];
     row[edge] = graph.row[position];
     if (edge_ids != nullptr) edge_ids[edge] = graph.edge_id(position);
@@ -107,8 +101,8 @@ struct fetch_edge {
   }
 };
 
-template <class Driver, class Graph, class Queries, class Rule, class Labels>
-auto expand_view(gpu_job<Driver>& job, const Graph& graph, const Queries& queries, const Rule& rule,
+template <class Graph, class Queries, class Rule, class Labels>
+auto expand_view(gpu_job& job, const Graph& graph, const Queries& queries, const Rule& rule,
                  hop_request request, Labels& labels) {
   using offset = typename Graph::offset_type;
   using hop = hop_state<Graph, Queries, Rule>;
@@ -116,13 +110,12 @@ auto expand_view(gpu_job<Driver>& job, const Graph& graph, const Queries& querie
   constexpr std::size_t bytes_per_edge = 48;  // with the relabeler's share
 
   const std::size_t count = queries.size.bound;
-  auto rows = job.template allocate<row_type>(count);
-  auto starts = job.template allocate<std::size_t>(count + 1);
+  auto rows = job.allocate<row_type>(count);
+  auto starts = job.allocate<std::size_t>(count + 1);
   const hop state{graph, queries, rule, rows.data(), starts.data()};
   std::size_t* const long_picks = job.new_size();
   std::size_t* const total = job.new_size();
-  job.for_each(queries.size, plan_query<hop>{state, long_picks});
-  job.scan(queries.size, planned_count<row_type>{rows.data()}, starts.data());
+  job.scan(queries.size, plan_query<hop>{state, long_picks}, starts.data());
 
   const std::size_t most_edges = lesser(job.max_bound_bytes() / bytes_per_edge, max_batch_nodes);
   const bool long_columns = rule.bound() > short_column;
@@ -139,8 +132,8 @@ auto expand_view(gpu_job<Driver>& job, const Graph& graph, const Queries& querie
   }
 
   auto out = expansion<Graph, place::device>::allocate(job, count, edges, request);
-  auto positions = job.template allocate<std::size_t>(edges.bound);
-  auto tables = job.template allocate<std::size_t>(tables_needed ? 2 * edges.bound : 0);
+  auto positions = job.allocate<std::size_t>(edges.bound);
+  auto tables = job.allocate<std::size_t>(tables_needed ? 2 * edges.bound : 0);
   job.for_each(count + 1, pick_query<hop, offset>{state, request.key, out.colptr.data(),
                                                   positions.data(), tables.data(), total});
   if (long_columns) {

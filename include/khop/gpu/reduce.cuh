@@ -5,7 +5,7 @@
 #include <cstddef>
 
 #include "khop/core/rows.hpp"
-#include "khop/gpu/job.hpp"
+#include "khop/gpu/job.cuh"
 
 namespace khop::detail {
 
@@ -15,7 +15,7 @@ struct reduce_value {
   row_groups groups;
   sum_of<T>* out;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     using sum = sum_of<T>;
     const std::size_t size = rows.width / sizeof(T);
     const std::size_t first = groups.start(i / size);
@@ -32,9 +32,8 @@ struct reduce_value {
   }
 };
 
-template <class T, class Driver, class Id>
-void reduce_rows(gpu_job<Driver>& job, const row_source<Id>& rows, row_groups groups,
-                 sum_of<T>* out) {
+template <class T, class Id>
+void reduce_rows(gpu_job& job, const row_source<Id>& rows, row_groups groups, sum_of<T>* out) {
   job.for_each(groups.count * (rows.width / sizeof(T)), reduce_value<T, Id>{rows, groups, out});
 }
 

@@ -8,7 +8,7 @@
 #include <type_traits>
 
 #include "khop/core/edges.hpp"
-#include "khop/gpu/job.hpp"
+#include "khop/gpu/job.cuh"
 
 namespace khop::detail {
 
@@ -19,12 +19,12 @@ struct edge_order {
   Key* keys;
   Number* numbers;
 
-  KHOP_HOST_DEVICE std::size_t id(std::size_t edge) const { return add_reverse ? edge / 2 : edge; }
-  KHOP_HOST_DEVICE bool reversed(std::size_t edge) const { return add_reverse && edge % 2 == 1; }
-  KHOP_HOST_DEVICE std::size_t source(std::size_t edge) const {
+  __device__ std::size_t id(std::size_t edge) const { return add_reverse ? edge / 2 : edge; }
+  __device__ bool reversed(std::size_t edge) const { return add_reverse && edge % 2 == 1; }
+  __device__ std::size_t source(std::size_t edge) const {
     return reversed(edge) ? as_size(edges.dst[id(edge)]) : as_size(edges.src[id(edge)]);
   }
-  KHOP_HOST_DEVICE std::size_t destination(std::size_t edge) const {
+  __device__ std::size_t destination(std::size_t edge) const {
     if (!reversed(edge)) return as_size(edges.dst[id(edge)]);
     const std::size_t node = as_size(edges.src[id(edge)]);
     return node == source(edge) ? edges.num_nodes : node;
@@ -37,7 +37,7 @@ struct number_edges : Order {
   bool by_source;
   const bool* repeated;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t edge) const {
+  __device__ void operator()(std::size_t edge) const {
     const bool dropped = repeated != nullptr && repeated[edge];
     const std::size_t node = by_source ? this->source(edge) : this->destination(edge);
     this->keys[edge] = static_cast<Key>(dropped ? this->edges.num_nodes : node);
@@ -47,7 +47,7 @@ struct number_edges : Order {
 
 template <class Order, class Key>
 struct key_by_destination : Order {
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     this->keys[i] = static_cast<Key>(this->destination(this->numbers[i]));
   }
 };
@@ -56,7 +56,7 @@ template <class Order>
 struct mark_repeats : Order {
   bool* repeated;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     repeated[this->numbers[i]] =
         i > 0 && this->keys[i] == this->keys[i - 1] &&
         this->source(this->numbers[i]) == this->source(this->numbers[i - 1]);
@@ -69,7 +69,7 @@ struct find_column : Order {
   Offset* colptr;
   std::size_t* kept;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t node) const {
+  __device__ void operator()(std::size_t node) const {
     const std::size_t start = count_below(this->keys, count, node);
     colptr[node] = static_cast<Offset>(start);
     if (node == this->edges.num_nodes) *kept = start;
@@ -81,23 +81,23 @@ struct write_edge : Order {
   Node* row;
   Offset* edge_ids;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     row[i] = static_cast<Node>(this->source(this->numbers[i]));
     if (edge_ids != nullptr) edge_ids[i] = static_cast<Offset>(this->id(this->numbers[i]));
   }
 };
 
-template <class Node, class Offset, class Driver, class Src, class Dst>
-auto sort_edges(gpu_job<Driver>& job, edge_input<Src, Dst> edges, build_options options) {
+template <class Node, class Offset, class Src, class Dst>
+auto sort_edges(gpu_job& job, edge_input<Src, Dst> edges, build_options options) {
   using key = std::make_unsigned_t<Node>;
   using number = std::make_unsigned_t<Offset>;
   using order = edge_order<Src, Dst, key, number>;
 
   const std::size_t count = options.add_reverse ? 2 * edges.size : edges.size;
   const auto bits = static_cast<int>(std::bit_width(edges.num_nodes | 1U));
-  auto keys = job.template allocate_once<key>(count);
-  auto numbers = job.template allocate_once<number>(count);
-  auto repeated = job.template allocate_once<bool>(options.drop_repeats ? count : 0);
+  auto keys = job.allocate_once<key>(count);
+  auto numbers = job.allocate_once<number>(count);
+  auto repeated = job.allocate_once<bool>(options.drop_repeats ? count : 0);
   const auto now = [&] { return order{edges, options.add_reverse, keys.data(), numbers.data()}; };
   job.wait();  // a sort has no guard, and after a failed check would be a long wait for nothing
 
@@ -112,15 +112,15 @@ auto sort_edges(gpu_job<Driver>& job, edge_input<Src, Dst> edges, build_options 
   job.sort(keys, numbers, bits);
 
   csc_arrays<Node, Offset, place::device> out;
-  out.colptr = job.template allocate_once<Offset>(edges.num_nodes + 1);
+  out.colptr = job.allocate_once<Offset>(edges.num_nodes + 1);
   std::size_t* const total = job.new_size();
   job.for_each(out.colptr.size(),
                find_column<order, Offset>{now(), count, out.colptr.data(), total});
   job.wait();
   const std::size_t kept = job.size({count, total});
   keys = {};
-  out.row = job.template allocate_once<Node>(kept);
-  out.edge_ids = job.template allocate_once<Offset>(options.edge_ids ? kept : 0);
+  out.row = job.allocate_once<Node>(kept);
+  out.edge_ids = job.allocate_once<Offset>(options.edge_ids ? kept : 0);
   job.for_each(kept, write_edge<order, Node, Offset>{now(), out.row.data(), out.edge_ids.data()});
   job.wait();
   return out;

@@ -4,15 +4,16 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
 #include <utility>
 
 #include "khop/core/atomic.hpp"
 #include "khop/core/check.hpp"
 #include "khop/core/job.hpp"
 #include "khop/core/pool.hpp"
-#include "khop/gpu/context.hpp"
-#include "khop/gpu/pin_registry.hpp"
+#include "khop/gpu/context.cuh"
+#include "khop/gpu/pin_registry.cuh"
 
 namespace khop::detail {
 
@@ -24,36 +25,37 @@ struct job_record {
   std::size_t bad_position;
   std::size_t bad_value;
   std::size_t sizes[slots];  ///< `none` until computed
+
+  KHOP_HOST_DEVICE bool failed() const { return failed_check != none; }
 };
+
+inline constexpr unsigned threads_per_block = 256;
+
+__device__ inline std::size_t thread_index() {
+  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
 
 template <class F>
-struct guarded {
-  const job_record* record;
-  bounded_size size;
-  F f;
+__global__ void __launch_bounds__(threads_per_block)
+    for_each_kernel(job_record* record, bounded_size size, F f) {
+  const std::size_t i = thread_index();
+  if (i < size.bound && !record->failed() && i < size.get()) f(i);
+}
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
-    if (record->failed_check == job_record::none && i < size.get()) f(i);
-  }
-};
-
+/// Writes all size.bound + 1 terms, even after a failed check, since the scan reads them anyway.
 template <class F>
-struct guarded_term {
-  const job_record* record;
-  bounded_size size;
-  F f;
-
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
-    return record->failed_check == job_record::none && i < size.get() ? f(i) : 0;
-  }
-};
+__global__ void __launch_bounds__(threads_per_block)
+    terms_kernel(job_record* record, bounded_size size, F f, std::size_t* terms) {
+  const std::size_t i = thread_index();
+  if (i <= size.bound) terms[i] = !record->failed() && i < size.get() ? f(i) : 0;
+}
 
 template <class Test>
 struct find_bad {
   job_record* record;
   Test test;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     if (!test(i)) atomic_min(&record->bad_position, i);
   }
 };
@@ -64,7 +66,7 @@ struct report_bad {
   const T* values;
   std::size_t check;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t /*only*/) const {
+  __device__ void operator()(std::size_t /*only*/) const {
     if (record->bad_position == job_record::none) return;
     record->bad_value = bits_of(values[record->bad_position]);
     record->failed_check = check;
@@ -77,7 +79,7 @@ struct edge_with_row {
   bounded_size rows;
   F f;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t edge) const {
+  __device__ void operator()(std::size_t edge) const {
     f(count_below(colptr + 1, rows.get(), edge + 1), edge);
   }
 };
@@ -88,7 +90,7 @@ struct write_row {
   bounded_size first_edge;
   bounded_size first_row;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t row, std::size_t edge) const {
+  __device__ void operator()(std::size_t row, std::size_t edge) const {
     out[first_edge.get() + edge] = static_cast<T>(first_row.get() + row);
   }
 };
@@ -98,35 +100,34 @@ struct add_sizes {
   bounded_size b;
   std::size_t* total;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t /*only*/) const { *total = a.get() + b.get(); }
+  __device__ void operator()(std::size_t /*only*/) const { *total = a.get() + b.get(); }
 };
 
-template <class Driver>
 class gpu_job : immovable {
  public:
   static constexpr place memory = place::device;
 
   static constexpr std::size_t lockstep = 1;
 
-  explicit gpu_job(basic_gpu<Driver>& ctx)
+  explicit gpu_job(gpu& ctx)
       : ctx_(ctx),
-        on_device_(ctx.driver()),
+        on_device_(ctx.device()),
         record_(allocate<job_record>(1)),
-        mirror_(ctx.template allocate<job_record, place::pinned>(1)) {
+        mirror_(ctx.allocate<job_record, place::pinned>(1)) {
     fill_with_ones(record_);
   }
 
   /// After an exception, queued work may still be reading the caller's memory.
   ~gpu_job() {
-    if (!waited_) driver().drain();
+    if (!waited_) cuda_ok(cudaStreamSynchronize(stream()));
   }
 
-  const Driver& driver() const { return ctx_.driver(); }
-  std::size_t max_bound_bytes() const { return ctx_.max_bound_bytes_; }
+  cudaStream_t stream() const { return ctx_.stream(); }
+  std::size_t max_bound_bytes() const { return ctx_.options_.max_bound_bytes; }
 
   template <class T>
   device_array<T> allocate(shape dims) {
-    return ctx_.template allocate<T>(std::move(dims));
+    return ctx_.allocate<T>(std::move(dims));
   }
 
   /// For memory that no loop will ask for again, such as a graph's: it bypasses the pool.
@@ -158,32 +159,51 @@ class gpu_job : immovable {
       fail(name, " is in ", name_of(bytes.where),
            " memory, which a GPU cannot read: call khop::pin or khop::to_device first");
     }
-    if (bytes.where == place::device && bytes.size > 0 && !driver().owns(bytes.data)) {
-      fail(name, " is not in the memory of device ", driver().device());
+    if (bytes.where == place::device && bytes.size > 0 &&
+        !is_on_device(bytes.data, ctx_.device())) {
+      fail(name, " is not in the memory of device ", ctx_.device());
     }
   }
 
   void copy(void* to, const placed_bytes& from) {
     waited_ = false;
-    auto& pins = pin_registry<Driver>::instance();
+    auto& pins = pin_registry::instance();
     for (std::size_t done = 0; done < from.size;) {
       std::byte* const target = static_cast<std::byte*>(to) + done;
       const std::size_t bytes =
           pins.first_piece(target, pins.first_piece(from.data + done, from.size - done));
-      driver().copy(target, from.data + done, bytes);
+      cuda_check(cudaMemcpyAsync(target, from.data + done, bytes, cudaMemcpyDefault, stream()),
+                 "copying memory");
       done += bytes;
     }
   }
 
   template <class T>
   void fill_with_ones(device_array<T>& values) {
-    if (!values.empty()) driver().fill(values.data(), 0xFF, values.size() * sizeof(T));
+    if (values.empty()) return;
+    cuda_check(cudaMemsetAsync(values.data(), 0xFF, values.size() * sizeof(T), stream()),
+               "filling memory");
+  }
+
+  /// Runs kernel(record, arguments...), which is to do nothing once a check has failed.
+  template <class... Parameters>
+  void launch(void (*kernel)(job_record*, Parameters...), std::size_t blocks, unsigned threads,
+              std::type_identity_t<Parameters>... arguments) {
+    if (blocks == 0) return;
+    if (blocks > largest<int>)
+      fail("the call needs ", blocks, " blocks of threads, too many for a GPU");
+    waited_ = false;
+    job_record* record = record_.data();
+    void* addresses[] = {&record, &arguments...};
+    cuda_check(
+        cudaLaunchKernel(kernel, static_cast<unsigned>(blocks), threads, addresses, 0, stream()),
+        "launching a kernel");
   }
 
   template <class F>
   void for_each(bounded_size size, const F& f, std::size_t /*cost*/ = 1) {
-    waited_ = false;
-    if (size.bound > 0) driver().launch(size.bound, guarded<F>{record_.data(), size, f});
+    launch(for_each_kernel<F>, divide_up(size.bound, threads_per_block), threads_per_block, size,
+           f);
   }
 
   template <class F>
@@ -206,25 +226,24 @@ class gpu_job : immovable {
   /// Writes size.bound + 1 sums: from index `size` on, they are the total.
   template <class F>
   void scan(bounded_size size, const F& f, std::size_t* sums) {
-    waited_ = false;
-    const guarded_term<F> term{record_.data(), size, f};
-    with_scratch([&](void* scratch, std::size_t& bytes) {
-      driver().exclusive_sum(scratch, bytes, term, sums, size.bound + 1);
+    launch(terms_kernel<F>, size.bound / threads_per_block + 1, threads_per_block, size, f, sums);
+    run_cub("scanning", [&](void* scratch, std::size_t& bytes) {
+      return cub::DeviceScan::ExclusiveSum(scratch, bytes, sums, size.bound + 1, stream());
     });
   }
 
   template <class Key, class Value>
   void sort(device_array<Key>& keys, device_array<Value>& values, int bits) {
     if (keys.empty()) return;
-    waited_ = false;
     auto other_keys = allocate_scratch<Key>(keys.size());
     auto other_values = allocate_scratch<Value>(keys.size());
-    bool swapped = false;
-    with_scratch([&](void* scratch, std::size_t& bytes) {
-      swapped = driver().sort_pairs(scratch, bytes, keys.data(), other_keys.data(), values.data(),
-                                    other_values.data(), keys.size(), bits);
+    cub::DoubleBuffer<Key> both_keys(keys.data(), other_keys.data());
+    cub::DoubleBuffer<Value> both_values(values.data(), other_values.data());
+    run_cub("sorting", [&](void* scratch, std::size_t& bytes) {
+      return cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_values, keys.size(), 0,
+                                             bits, stream());
     });
-    if (!swapped) return;
+    if (both_keys.Current() == keys.data()) return;
     std::swap(keys, other_keys);
     std::swap(values, other_values);
   }
@@ -265,12 +284,13 @@ class gpu_job : immovable {
   }
 
   void wait() {
-    driver().copy(mirror_.data(), record_.data(),
-                  offsetof(job_record, sizes) + sizes_ * sizeof(std::size_t));
-    driver().wait();
+    const std::size_t used = offsetof(job_record, sizes) + sizes_ * sizeof(std::size_t);
+    cuda_check(cudaMemcpyAsync(mirror_.data(), record_.data(), used, cudaMemcpyDefault, stream()),
+               "copying memory");
+    ctx_.queue().wait();
     waited_ = true;
     const job_record& seen = mirror_[0];
-    if (seen.failed_check != job_record::none) {
+    if (seen.failed()) {
       const check& failed = checks_[seen.failed_check];
       failed.raise(failed.words, seen.bad_position, seen.bad_value);
     }
@@ -300,15 +320,17 @@ class gpu_job : immovable {
 
   /// CUB's protocol: a call without scratch says how much it needs.
   template <class Algorithm>
-  void with_scratch(const Algorithm& algorithm) {
+  void run_cub(const char* what, const Algorithm& algorithm) {
+    waited_ = false;
+    cudaGetLastError();  // or CUB reports an error that the caller has dealt with as its own
     std::size_t bytes = 0;
-    algorithm(nullptr, bytes);
+    cuda_check(algorithm(nullptr, bytes), what);
     auto scratch = allocate<std::byte>(bytes + 1);
-    algorithm(scratch.data(), bytes);
+    cuda_check(algorithm(scratch.data(), bytes), what);
   }
 
-  basic_gpu<Driver>& ctx_;
-  typename Driver::scope on_device_;
+  gpu& ctx_;
+  device_scope on_device_;
   device_array<job_record> record_;
   pinned_array<job_record> mirror_;
   list<device_array<std::byte>> staged_;
@@ -318,8 +340,8 @@ class gpu_job : immovable {
 };
 
 /// Sorts both arrays, stably, by keys that are below 2^bits.
-template <class Driver, class Key, class Value>
-void sort(gpu_job<Driver>& job, device_array<Key>& keys, device_array<Value>& values, int bits) {
+template <class Key, class Value>
+void sort(gpu_job& job, device_array<Key>& keys, device_array<Value>& values, int bits) {
   job.sort(keys, values, bits);
 }
 

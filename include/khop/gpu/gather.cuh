@@ -7,8 +7,8 @@
 #include <cstdint>
 
 #include "khop/core/rows.hpp"
-#include "khop/gpu/job.hpp"
-#include "khop/gpu/relabeler.hpp"
+#include "khop/gpu/job.cuh"
+#include "khop/gpu/relabeler.cuh"
 
 namespace khop::detail {
 
@@ -33,14 +33,14 @@ struct read_piece {
   row_source<Id> rows;
   std::byte* out;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     const std::size_t pieces = rows.width / sizeof(Piece);
     reinterpret_cast<Piece*>(out)[i] = reinterpret_cast<const Piece*>(rows[i / pieces])[i % pieces];
   }
 };
 
-template <class Driver, class Id>
-void gather(gpu_job<Driver>& job, const row_source<Id>& rows, std::byte* out) {
+template <class Id>
+void gather(gpu_job& job, const row_source<Id>& rows, std::byte* out) {
   with_widest_piece(rows.table, out, rows.width, [&]<class Piece>(Piece) {
     job.for_each(rows.count * (rows.width / sizeof(Piece)), read_piece<Piece, Id>{rows, out});
   });
@@ -51,7 +51,7 @@ struct find_last {
   const std::int64_t* labels;
   std::size_t* last;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const { atomic_min(last + labels[i], ~i); }
+  __device__ void operator()(std::size_t i) const { atomic_min(last + labels[i], ~i); }
 };
 
 template <class Piece, class Id>
@@ -60,7 +60,7 @@ struct write_piece {
   find_last winners;
   const std::byte* values;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     const std::size_t pieces = to.width / sizeof(Piece);
     const std::size_t row = i / pieces;
     const std::size_t id = as_size(to.ids[row]);
@@ -71,11 +71,11 @@ struct write_piece {
 };
 
 /// The last of repeated ids wins.
-template <class Driver, class Id>
-void scatter(gpu_job<Driver>& job, const row_target<Id>& to, const std::byte* values) {
+template <class Id>
+void scatter(gpu_job& job, const row_target<Id>& to, const std::byte* values) {
   auto labels = converted<std::int64_t>(job, to.ids, to.count);
   gpu_relabeler<std::int64_t>({}, unbounded).relabel(job, labels.data(), to.count);
-  auto last = job.template allocate<std::size_t>(to.count);
+  auto last = job.allocate<std::size_t>(to.count);
   const find_last winners{labels.data(), last.data()};
   job.fill_with_ones(last);
   job.for_each(to.count, winners);
@@ -86,8 +86,7 @@ void scatter(gpu_job<Driver>& job, const row_target<Id>& to, const std::byte* va
 }
 
 /// A GPU never reads from a disk.
-template <class Driver, class Id>
-void page_in(gpu_job<Driver>& /*job*/, const placed_bytes& /*table*/,
-             const row_source<Id>& /*rows*/) {}
+template <class Id>
+void page_in(gpu_job& /*job*/, const placed_bytes& /*table*/, const row_source<Id>& /*rows*/) {}
 
 }  // namespace khop::detail

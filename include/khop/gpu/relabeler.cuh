@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "khop/core/hash_table.hpp"
-#include "khop/gpu/job.hpp"
+#include "khop/gpu/job.cuh"
 
 namespace khop::detail {
 
@@ -22,15 +22,15 @@ struct relabel_state {
   std::size_t slots;
   std::uint32_t* slot_of;  ///< for each id
 
-  KHOP_HOST_DEVICE Node at(std::size_t position) const {
+  __device__ Node at(std::size_t position) const {
     return position < known.get() ? nodes[position] : ids[position - known.get()];
   }
-  KHOP_HOST_DEVICE std::size_t first_position(std::size_t i) const { return table[slot_of[i]]; }
+  __device__ std::size_t first_position(std::size_t i) const { return table[slot_of[i]]; }
 };
 
 template <class Node>
 struct claim_first : relabel_state<Node> {
-  KHOP_HOST_DEVICE void operator()(std::size_t position) const {
+  __device__ void operator()(std::size_t position) const {
     const std::size_t nodes_known = this->known.get();
     if (position >= nodes_known + this->count.get()) return;
     const std::size_t slot = claim_slot(this->table, this->slots, *this, position, shared_access{});
@@ -42,7 +42,7 @@ struct claim_first : relabel_state<Node> {
 
 template <class Node>
 struct is_first : relabel_state<Node> {
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
+  __device__ std::size_t operator()(std::size_t i) const {
     return this->first_position(i) == this->known.get() + i ? 1 : 0;
   }
 };
@@ -54,7 +54,7 @@ struct assign_labels : relabel_state<Node> {
   std::size_t* added;
   std::size_t* total;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+  __device__ void operator()(std::size_t i) const {
     const std::size_t nodes_known = this->known.get();
     if (i == 0) {
       *added = ranks[this->count.get()];
@@ -80,16 +80,15 @@ class gpu_relabeler {
   frontier<Node> latest() const { return {nodes_.data(), hop_start_, added_}; }
   device_array<Node> take_nodes() { return std::move(nodes_); }
 
-  template <class Job>
-  void relabel(Job& job, Node* ids, bounded_size count) {
+  void relabel(gpu_job& job, Node* ids, bounded_size count) {
     const std::size_t most_added = lesser(count.bound, num_nodes_);
     const std::size_t capacity = seeds_ + lesser(size_.bound - seeds_ + most_added, num_nodes_);
     check_batch_size(capacity);
     check_batch_size(count.bound);
-    auto table = job.template allocate<std::uint32_t>(2 * lesser(capacity, num_nodes_) + 1);
-    auto slot_of = job.template allocate<std::uint32_t>(count.bound);
-    auto ranks = job.template allocate<std::size_t>(count.bound + 1);
-    auto grown = job.template allocate<Node>(capacity);
+    auto table = job.allocate<std::uint32_t>(2 * lesser(capacity, num_nodes_) + 1);
+    auto slot_of = job.allocate<std::uint32_t>(count.bound);
+    auto ranks = job.allocate<std::size_t>(count.bound + 1);
+    auto grown = job.allocate<Node>(capacity);
     std::size_t* const added = job.new_size();
     std::size_t* const total = job.new_size();
     const relabel_state<Node> state{nodes_.data(), size_,        ids,           count,
@@ -113,20 +112,19 @@ class gpu_relabeler {
   bounded_size added_ = seeds_;
 };
 
-template <class Driver, class Node>
-gpu_relabeler<Node> relabeler(gpu_job<Driver>& /*job*/, device_array<Node> seeds,
-                              std::size_t num_nodes) {
+template <class Node>
+gpu_relabeler<Node> relabeler(gpu_job& /*job*/, device_array<Node> seeds, std::size_t num_nodes) {
   return {std::move(seeds), num_nodes};
 }
 
 /// The GPU always hashes, so it has no use for a bound on the ids.
-template <class Driver, class Node>
-std::size_t id_limit(gpu_job<Driver>& /*job*/, const Node* /*ids*/, std::size_t /*count*/) {
+template <class Node>
+std::size_t id_limit(gpu_job& /*job*/, const Node* /*ids*/, std::size_t /*count*/) {
   return unbounded;
 }
 
-template <class Driver, class Node>
-void relabel(gpu_job<Driver>& job, gpu_relabeler<Node>& labels, Node* ids, bounded_size count) {
+template <class Node>
+void relabel(gpu_job& job, gpu_relabeler<Node>& labels, Node* ids, bounded_size count) {
   labels.relabel(job, ids, count);
 }
 
