@@ -8,6 +8,11 @@ option(KHOP_TORCH "With the tests, also those of the libtorch and DLPack adapter
 option(KHOP_MPI "With the tests and examples, also those that need MPI" OFF)
 set(KHOP_OPTIMIZE -O2 CACHE STRING "How host code is optimized, unless there is a build type")
 set(KHOP_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
+
+# Header verification compiles only C++, and is not given libtorch.
+list(FILTER headers INCLUDE REGEX "cuh$|torch.hpp$")
+set_source_files_properties(${headers} PROPERTIES SKIP_LINTING ON)
+
 if(NOT (KHOP_EXAMPLES OR KHOP_TESTS OR KHOP_BENCHMARKS))
   return()
 endif()

@@ -2,7 +2,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/build/tools
-jobs=$(nproc)
+jobs=${KHOP_JOBS:-$(nproc)}
 [[ -z ${KHOP_DATA_DIR:-} ]] || KHOP_DATA_DIR=$(realpath "$KHOP_DATA_DIR")
 
 # Installs those of these Debian or Ubuntu packages that are missing.
@@ -20,13 +20,16 @@ install_packages() {
 }
 
 # from_pypi NAME REQUIREMENT...: installs into $tools/NAME, once.
-from_pypi() {
+from_pypi() (
+  mkdir -p "$tools"
+  exec 9>"$tools/$1.lock"
+  flock 9
   [[ ! -d $tools/$1 ]] || return 0
   echo "Fetching ${*:2} from PyPI" >&2
   python3 -m pip --version &>/dev/null || install_packages python3-pip
-  python3 -m pip install -q --root-user-action=ignore --upgrade --target "$tools/$1.part" "${@:2}" &&
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install -q --no-compile --upgrade --target "$tools/$1.part" "${@:2}" &&
     mv "$tools/$1.part" "$tools/$1"
-}
+)
 
 # Catch2 and Google Benchmark, ready built. Without micromamba, CMake fetches their sources.
 use_libraries() {
@@ -41,7 +44,7 @@ use_nvcc() {
   if ! nvcc --version 2>/dev/null | grep -oP 'release \K[0-9.]+' | awk -F . '{new = $1 * 100 + $2 >= 1305} END {exit !new}'; then
     from_pypi cuda-13.5 'cuda-toolkit[nvcc,cudart,cccl,crt,nvvm]==13.5.1' || return 1
     local toolkit=$tools/cuda-13.5/nvidia/cu13
-    ln -sfn lib "$toolkit/lib64"
+    [[ -e $toolkit/lib64 ]] || { ln -s libcudart.so.13 "$toolkit/lib/libcudart.so" && ln -s lib "$toolkit/lib64"; }
     export PATH=$toolkit/bin:$PATH
   fi
   CUDACXX=$(command -v nvcc)

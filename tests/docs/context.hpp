@@ -7,13 +7,8 @@
 #include <khop/interop/dlpack.hpp>
 #include <khop/interop/mpi.hpp>
 #include <khop/interop/torch.hpp>
-
-#include "support/emulated_gpu.hpp"
-
-namespace khop {
-using gpu = test::emulated_gpu;
-gpu_options with_torch(gpu_options options = {});
-}  // namespace khop
+#include <khop/interop/torch_cuda.cuh>
+#include <khop/khop.hpp>
 
 using id_vector = std::vector<std::int64_t>;
 

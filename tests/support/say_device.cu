@@ -1,6 +1,4 @@
 // Each run of CUDA tests starts by saying what runs them.
-#include <cuda_runtime_api.h>
-
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>
 #include <cstdio>
