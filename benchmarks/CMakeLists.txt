@@ -26,7 +26,6 @@ if(KHOP_MPI)
 endif()
 
 if(KHOP_TORCH)
-  find_package(Torch REQUIRED)
   add_executable(khop_interface_costs interop/interface_costs.cpp)
   target_link_libraries(khop_interface_costs PRIVATE khop_program ${TORCH_LIBRARIES})
 endif()

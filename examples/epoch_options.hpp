@@ -58,7 +58,8 @@ inline epoch_options parse_options(const std::vector<std::string>& words) {
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string& flag = words[i];
     const auto value = [&] {
-      if (++i == words.size() || words[i].empty())
+      ++i;
+      if (i == words.size() || words[i].empty())
         throw std::invalid_argument(flag + " needs a value");
       return words[i];
     };

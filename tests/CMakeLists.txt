@@ -99,7 +99,6 @@ if(KHOP_MPI)
 endif()
 
 if(KHOP_TORCH)
-  find_package(Torch REQUIRED)
   add_executable(khop_torch_tests interop/adapters_test.cpp)
   target_link_libraries(khop_torch_tests PRIVATE ${TORCH_LIBRARIES})
   khop_add_tests(khop_torch_tests)

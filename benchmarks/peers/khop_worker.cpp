@@ -63,7 +63,7 @@ int main() try {
       {"temporal", start<temporal_case>}};
   std::shared_ptr<void> current;
   contenders ready;
-  for (std::string line, command; std::getline(std::cin, line); std::cout << std::endl) {
+  for (std::string line, command; std::getline(std::cin, line); std::cout << '\n' << std::flush) {
     std::istringstream in(line);
     in >> command;
     if (command == "generate") generate(in);

@@ -78,7 +78,7 @@ inline const dataset& products() {
 /// Registers run(state) under a name made of the parts, timed by the wall clock.
 template <class Run, class... Parts>
 auto* add(const Run& run, const Parts&... name) {
-  return benchmark::RegisterBenchmark(khop::detail::concat(name...).c_str(), run)
+  return benchmark::RegisterBenchmark(khop::detail::concat(name...), run)
       ->UseRealTime()
       ->Unit(benchmark::kMillisecond);
 }

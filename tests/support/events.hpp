@@ -64,7 +64,7 @@ std::vector<Time> as_vector(const khop::array<Time>& values) {
 /// The edges of each row of a sample on the host.
 template <class Sample>
 auto rows_of(const Sample& sample, std::size_t rows) {
-  using time = typename decltype(sample.ets)::value_type;
+  using time = decltype(sample.ets)::value_type;
   std::vector<std::vector<typename events<time>::entry>> found(rows);
   for (std::size_t e = 0; e < sample.eid.size(); ++e) {
     found.at(static_cast<std::size_t>(sample.dstindex[e]))

@@ -134,7 +134,7 @@ struct expansion {
   template <class Job>
   static expansion allocate(Job& job, std::size_t queries, bounded_size edges,
                             hop_request request) {
-    using offset = typename Graph::offset_type;
+    using offset = Graph::offset_type;
     return {job.template allocate<offset>(queries + 1),
             job.template allocate<typename Graph::node_type>(edges.bound),
             job.template allocate<offset>(request.edge_ids ? edges.bound : 0),
@@ -159,7 +159,7 @@ struct planned_row : Selection {
 /// The rule that picks for a query. One that stands for several overloads this.
 template <class Rule>
 KHOP_HOST_DEVICE const Rule& rule_for(const Rule& rule, std::size_t /*row*/) {
-  return rule;
+  return rule;  // NOLINT(bugprone-return-const-ref-from-parameter): never a temporary
 }
 
 template <class Rule, class Selection>

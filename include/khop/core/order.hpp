@@ -69,7 +69,7 @@ auto order_by(Job& job, std::size_t size, const KeyOf& key_of,
   ordering<Job::memory> out{job.template allocate<std::uint64_t>(size),
                             job.template allocate<std::size_t>(size)};
   job.for_each(size, write_key<KeyOf>{key_of, out.keys.data(), out.positions.data()});
-  sort(job, out.keys, out.positions, static_cast<int>(std::bit_width(largest_key | 1U)));
+  sort(job, out.keys, out.positions, std::bit_width(largest_key | 1U));
   return out;
 }
 

@@ -10,8 +10,8 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
-#include <cstdio>
 #include <exception>
+#include <fstream>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -28,13 +28,10 @@ inline std::size_t usable_cores() {
   if (cpu_set_t allowed; ::sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
     cores = as_size(CPU_COUNT(&allowed));
   }
-  if (std::FILE* const limits = std::fopen("/sys/fs/cgroup/cpu.max", "re")) {
-    std::size_t quota = 0;
-    std::size_t period = 0;
-    if (std::fscanf(limits, "%zu %zu", &quota, &period) == 2 && period > 0) {
-      cores = std::min(cores, divide_up(quota, period));
-    }
-    std::fclose(limits);
+  std::size_t quota = 0;
+  std::size_t period = 0;
+  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
+    cores = std::min(cores, divide_up(quota, period));
   }
   return std::max<std::size_t>(cores, 1);
 }

@@ -13,7 +13,7 @@ namespace khop::detail {
 /// Philox: turns each lane's counter into its four words.
 template <class Lanes>
 void philox_lanes(std::uint64_t key, typename Lanes::words* block) {
-  using words = typename Lanes::words;
+  using words = Lanes::words;
   const words multiplier0 = words{} + philox::multiplier0;
   const words multiplier1 = words{} + philox::multiplier1;
   words x0 = block[0], x1 = block[1], x2 = block[2], x3 = block[3];
@@ -52,7 +52,7 @@ struct stream_draws {
   /// Fails if a stream or the range needs more than 32 bits, or a draw might have been rejected.
   template <class Lanes>
   bool draw_lanes(std::size_t first) const {
-    using words = typename Lanes::words;
+    using words = Lanes::words;
     words stream, block[4], drawn, rest;
     if (range >> 32 != 0 || !Lanes::load_ids(&streams[first], Lanes::count, stream)) return false;
     const words limit = words{} + static_cast<std::uint32_t>(range);

@@ -78,7 +78,7 @@ struct chunk_summary {
 
 template <class Graph, class Queries, class Rule>
 class cpu_hop {
-  using offset = typename Graph::offset_type;
+  using offset = Graph::offset_type;
   using selection_type = plan_of<Rule, Graph, Queries>;
   using row_type = planned_row<selection_type>;
   using task_type = pick_task<selection_type, Queries, typename Graph::node_type>;

@@ -51,9 +51,9 @@ struct floyd_lanes {
  private:
   template <class Lanes>
   struct group {
-    typename Lanes::words degree;
-    typename Lanes::words stream_low;
-    typename Lanes::words stream_high;
+    Lanes::words degree;
+    Lanes::words stream_low;
+    Lanes::words stream_high;
     std::size_t row[Lanes::count];
     std::size_t* out[Lanes::count];
 
@@ -72,7 +72,7 @@ struct floyd_lanes {
   template <class Lanes>
   static void write_stored(std::size_t first, std::size_t count, std::size_t fanout,
                            std::size_t* out) {
-    using positions = typename Lanes::pairs;
+    using positions = Lanes::pairs;
     constexpr std::size_t step = Lanes::count / 2;
     static constexpr std::size_t ramp[8] = {0, 1, 2, 3, 4, 5, 6, 7};
     positions next;
@@ -86,7 +86,7 @@ struct floyd_lanes {
   template <class Lanes, class Rule, class Task>
   static void pick_group(const Rule& rule, const Task& task, const group<Lanes>& lanes,
                          std::size_t size, std::size_t fanout, bool replace) {
-    using words = typename Lanes::words;
+    using words = Lanes::words;
     words picked[max_fanout];
     words counter{};
     for (words* block = picked; block < picked + fanout; block += 4, counter += 1) {
@@ -144,7 +144,7 @@ struct floyd_long {
   /// Gives up if a draw might have been rejected.
   template <class Lanes, class Task>
   static bool pick(const Task& task, std::size_t index, bool replace, std::size_t* out) {
-    using words = typename Lanes::words;
+    using words = Lanes::words;
     const auto row = task.rows[index];
     const std::uint64_t stream = task.queries.stream(index);
     auto* const taken = reinterpret_cast<std::uint8_t*>(task.table);

@@ -32,7 +32,7 @@ struct row_share {
     std::size_t size = 0;
     std::uint32_t i = 0;
     if constexpr (!std::is_void_v<Lanes> && index_type<Id>) {
-      using words = typename Lanes::words;
+      using words = Lanes::words;
       const words highest =
           words{} + static_cast<std::uint32_t>(lesser(limit - 1, largest<std::uint32_t>));
       words rows, positions{};

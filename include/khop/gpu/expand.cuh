@@ -87,9 +87,9 @@ template <class Graph>
 struct fetch_edge {
   Graph graph;
   const std::size_t* positions;
-  typename Graph::node_type* row;
-  typename Graph::offset_type* edge_ids;
-  typename Graph::time_type* times;
+  Graph::node_type* row;
+  Graph::offset_type* edge_ids;
+  Graph::time_type* times;
 
   __device__ void operator()(std::size_t edge) const {
     const std::size_t position = positions[edge];
@@ -104,7 +104,7 @@ struct fetch_edge {
 template <class Graph, class Queries, class Rule, class Labels>
 auto expand_view(gpu_job& job, const Graph& graph, const Queries& queries, const Rule& rule,
                  hop_request request, Labels& labels) {
-  using offset = typename Graph::offset_type;
+  using offset = Graph::offset_type;
   using hop = hop_state<Graph, Queries, Rule>;
   using row_type = planned_row<plan_of<Rule, Graph, Queries>>;
   constexpr std::size_t bytes_per_edge = 48;  // with the relabeler's share

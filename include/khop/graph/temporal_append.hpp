@@ -17,9 +17,9 @@ namespace khop::detail {
 
 template <class Graph>
 class event_merger {
-  using node = typename Graph::node_type;
-  using offset = typename Graph::offset_type;
-  using time = typename Graph::time_type;
+  using node = Graph::node_type;
+  using offset = Graph::offset_type;
+  using time = Graph::time_type;
 
  public:
   template <class Events>
@@ -146,7 +146,7 @@ class event_merger {
 template <class Graph, class Src, class Dst, class Times, class Time>
 auto append_events(cpu& ctx, const Graph& graph, const Src& src, const Dst& dst, const Times& times,
                    std::size_t num_nodes, temporal_state<Time>& state) {
-  using offset = typename Graph::offset_type;
+  using offset = Graph::offset_type;
   if (graph.where() != place::host) {
     fail("the graph is in ", name_of(graph.where()),
          " memory: append to one in host memory, and call khop::refresh");

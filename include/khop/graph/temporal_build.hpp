@@ -40,7 +40,7 @@ array<std::size_t, Job::memory> time_order(Job& job, const T* times, std::size_t
 /// The columns of a CSC whose edge ids are ranks in time.
 template <class Graph, class Given>
 struct sorted_events {
-  using offset = typename Graph::offset_type;
+  using offset = Graph::offset_type;
 
   csc_view<typename Graph::node_type, offset> columns;
   const std::size_t* order;
@@ -54,7 +54,7 @@ struct sorted_events {
     const std::size_t rank = as_size(columns.edge_ids[position]);
     const std::size_t event = order != nullptr ? order[rank] : rank;
     out.set(to, columns.row[position], static_cast<offset>(event),
-            static_cast<typename Graph::time_type>(times[event]));
+            static_cast<Graph::time_type>(times[event]));
   }
 };
 

@@ -47,7 +47,7 @@ void write_temporal_graph(const std::filesystem::path& folder,
 template <class Graph>
 struct stored_events {
   csc_view<typename Graph::node_type, typename Graph::offset_type> columns;
-  const typename Graph::time_type* times;
+  const Graph::time_type* times;
 
   KHOP_HOST_DEVICE column_run span(std::size_t node) const {
     return {columns[node].first, columns[node].degree};

@@ -40,7 +40,7 @@ using arena_of =
 template <class View>
 struct later_events {
   View graph;
-  typename View::time_type start;
+  View::time_type start;
 
   KHOP_HOST_DEVICE column_run span(std::size_t node) const {
     const std::size_t first = as_size(graph.spans[node].first);
@@ -121,7 +121,7 @@ laid_out lay_out(Job& job, const Source& source, std::size_t nodes, layout_optio
                     ? job.template allocate<T>(count)
                     : job.template allocate_once<T>(count));
   };
-  using offset = typename Graph::offset_type;
+  using offset = Graph::offset_type;
   auto runs = job.template allocate_once<column_run>(nodes);
   auto starts = job.template allocate_once<std::size_t>(nodes + 1);
   const bounded_size edges = job.total(nodes, note_run<Source>{source, runs.data()});

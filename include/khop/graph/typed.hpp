@@ -16,9 +16,9 @@ namespace khop {
 template <class Flat>
 class typed_graph {
  public:
-  using node_type = typename Flat::node_type;
-  using offset_type = typename Flat::offset_type;
-  using time_type = typename Flat::time_type;
+  using node_type = Flat::node_type;
+  using offset_type = Flat::offset_type;
+  using time_type = Flat::time_type;
 
   typed_graph(const Flat& edges, std::shared_ptr<const graph_schema> types)
       : flat_(edges), schema_(std::move(types)) {}

@@ -16,7 +16,7 @@ inline gpu_options with_torch(gpu_options options = {}) {
   c10::cuda::CUDACachingAllocator::init(c10::cuda::device_count());  // unless torch has
   const c10::cuda::CUDAStream stream = c10::cuda::getCurrentCUDAStream();
   options.stream = stream.stream();
-  options.device = stream.device_index();
+  options.device = static_cast<unsigned char>(stream.device_index());
   options.allocator.allocate = [](std::size_t bytes, stream_handle on) {
     try {
       return c10::cuda::CUDACachingAllocator::raw_alloc_with_stream(bytes, on);

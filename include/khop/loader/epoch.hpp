@@ -85,7 +85,7 @@ class epoch_range {
     std::size_t done;
     std::vector<std::shared_ptr<void>> holds;
     array<std::int64_t> order;
-    typename Source::crew crew;
+    Source::crew crew;
 
     std::optional<detail::prefetcher<batch_type>> queue;
     std::optional<batch_type> current;

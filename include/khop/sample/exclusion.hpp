@@ -24,8 +24,8 @@ struct excluded_edge {
 template <class Graph, place Place>
 class pruned_graph {
  public:
-  using node_type = typename Graph::node_type;
-  using offset_type = typename Graph::offset_type;
+  using node_type = Graph::node_type;
+  using offset_type = Graph::offset_type;
   using time_type = untimed;
 
   pruned_graph(const Graph& whole, array<std::size_t, Place> holes,

@@ -100,7 +100,7 @@ struct induction {
   node_set<typename View::node_type> set;
   view<const edge_piece> pieces;
   std::uint64_t* kept;  ///< a bit for each edge of each piece
-  typename View::node_type* noted;
+  View::node_type* noted;
   std::size_t linked_pairs;  ///< edges between two different ones of the first so many nodes go
 
   KHOP_HOST_DEVICE void look_ahead(std::size_t i) const {
@@ -150,9 +150,9 @@ struct count_kept {
 template <class View>
 struct write_piece_edges : induction<View> {
   const std::size_t* starts;
-  typename View::node_type* src;
-  typename View::node_type* dst;
-  typename View::offset_type* edge_ids;
+  View::node_type* src;
+  View::node_type* dst;
+  View::offset_type* edge_ids;
 
   KHOP_HOST_DEVICE void operator()(std::size_t i) const {
     const std::size_t later = lesser(i + 12, this->pieces.size() - 1);
@@ -163,7 +163,7 @@ struct write_piece_edges : induction<View> {
       const std::size_t position = piece.first + lowest_bit(left);
       src[at] = at - starts[i] < noted_sources ? this->noted[i * noted_sources + (at - starts[i])]
                                                : this->graph.row[position];
-      dst[at] = static_cast<typename View::node_type>(piece.owner);
+      dst[at] = static_cast<View::node_type>(piece.owner);
       if (edge_ids != nullptr) edge_ids[at] = this->graph.edge_id(position);
     }
   }
@@ -184,7 +184,7 @@ struct source_keys {
 template <class Job, class Graph, class Batch>
 void induce(Job& job, const Graph& graph, Batch& batch, bool edge_ids,
             std::size_t linked_pairs = 0) {
-  using node = typename Graph::node_type;
+  using node = Graph::node_type;
   if (edge_ids) require_edge_ids(graph);
   const auto columns = graph.view_for(job);
   using view_type = std::remove_const_t<decltype(columns)>;

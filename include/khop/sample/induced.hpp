@@ -33,7 +33,7 @@ auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes,
 template <context Ctx, untimed_graph Graph, result Sample>
 auto induced_subgraph(Ctx& ctx, const Graph& graph, const Sample& sample,
                       induce_options options = {}) {
-  using node = typename Graph::node_type;
+  using node = Graph::node_type;
   typename Ctx::job job(ctx);
   subgraph<node, typename Graph::offset_type, Ctx::memory> batch;
   batch.nodes = detail::load_seeds(job, graph, sample.nodes, "nodes");

@@ -53,7 +53,7 @@ struct labor_lanes {
  private:
   template <class Lanes, class Node>
   static bool pick(const column<Node>& edges, std::size_t k, std::uint64_t key, std::size_t* out) {
-    using words = typename Lanes::words;
+    using words = Lanes::words;
     constexpr std::size_t lanes = Lanes::count;
     const std::size_t expected = k + k / 2 + 6;
     if (expected > most_kept * 3 / 4 || edges.degree >> 32 != 0) return false;
@@ -74,7 +74,8 @@ struct labor_lanes {
       const unsigned under = Lanes::at_most(x, threshold) & ((1U << size) - 1);
       Lanes::compress(x, under, hashes + kept);
       Lanes::compress(ramp + static_cast<std::uint32_t>(at), under, offsets + kept);
-      if ((kept += as_size(std::popcount(under))) > most_kept) return false;
+      kept += as_size(std::popcount(under));
+      if (kept > most_kept) return false;
     }
     if (kept < k) return false;
 

@@ -31,12 +31,12 @@ struct list_link {
   View graph;
   link_space space;
   const std::size_t* starts;
-  typename View::node_type* far;
-  typename View::node_type* near;
-  typename View::time_type* times;
+  View::node_type* far;
+  View::node_type* near;
+  View::time_type* times;
 
   KHOP_HOST_DEVICE void operator()(std::size_t node, std::size_t i) const {
-    using id = typename View::node_type;
+    using id = View::node_type;
     const std::size_t position = graph[space.first_column + node].first + (i - starts[node]);
     far[i] = static_cast<id>(as_size(graph.row[position]) - space.first_far);
     near[i] = static_cast<id>(node);
@@ -47,8 +47,8 @@ struct list_link {
 template <class Ctx, class Flat>
 auto negatives_for(Ctx& ctx, const Flat& graph, link_space space, direction sampled,
                    pair_space pairs, const negative_options& options) {
-  using node = typename Flat::node_type;
-  using time = typename Flat::time_type;
+  using node = Flat::node_type;
+  using time = Flat::time_type;
   typename Ctx::job job(ctx);
   auto columns = graph.view_for(job);
   const auto starts = column_starts(job, columns, space.columns, space.first_column);
@@ -74,7 +74,7 @@ auto negatives_for(Ctx& ctx, const Flat& graph, link_space space, direction samp
 /// graph, it knows the events up to then.
 template <class Graph>
 class link_index {
-  using node = typename Graph::node_type;
+  using node = Graph::node_type;
   using lookup_type = edge_lookup<node, typename Graph::offset_type>;
 
  public:

@@ -164,7 +164,7 @@ auto sample_around(Ctx& ctx, const link_index<Graph>& index, const node_pairs<Ti
 template <bool Blocks, class Ctx, class Graph, class Time, class Rules>
 auto sample_links(Ctx& ctx, const link_index<Graph>& index, const node_pairs<Time>& pairs,
                   const Rules& hops, link_options options) {
-  using node = typename Graph::node_type;
+  using node = Graph::node_type;
   check_pairs(index, pairs, options);
   options.seed = seed_or_next(ctx, options.seed);
   const auto draw = [&](const auto&... times) {

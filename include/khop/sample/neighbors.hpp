@@ -37,8 +37,8 @@ template <context Ctx, untimed_graph Graph, integer_range Seeds = id_list,
           rule<typename Graph::node_type> Rule>
 auto sample_neighbors(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Rule& rule,
                       const sample_options& options = {}) {
-  using node = typename Graph::node_type;
-  using offset = typename Graph::offset_type;
+  using node = Graph::node_type;
+  using offset = Graph::offset_type;
   detail::refuse_replace(options.replace);
   const auto request = detail::make_request(ctx, graph, options);
   typename Ctx::job job(ctx);

@@ -50,8 +50,8 @@ struct append_edge {
 template <class Job, class Graph, class Labels, class Rules>
 auto run_subgraph(Job& job, const Graph& graph, Labels& labels, const Rules& rules,
                   sample_request request) {
-  using node = typename Graph::node_type;
-  using offset = typename Graph::offset_type;
+  using node = Graph::node_type;
+  using offset = Graph::offset_type;
   list<decltype(next_hop(job, graph, labels.latest(), *detail::data_of(rules), {}, labels))> hops;
   list<decltype(labels.latest())> added{labels.latest()};
   std::size_t most_edges = 0;

@@ -55,9 +55,9 @@ namespace detail {
 /// A temporal graph as one call sees it.
 template <class Graph>
 struct bounded_graph {
-  using node_type = typename Graph::node_type;
-  using offset_type = typename Graph::offset_type;
-  using time_type = typename Graph::time_type;
+  using node_type = Graph::node_type;
+  using offset_type = Graph::offset_type;
+  using time_type = Graph::time_type;
 
   bounded_graph(const Graph& whole, const options_for<Graph>& options) : graph(whole) {
     const time_type window = options.window.value_or(0);
@@ -95,7 +95,7 @@ auto sample_rows(Job& job, const Graph& graph, const timed_frontier<Node, Time>&
 template <class Ctx, class Graph, class Seeds, class Times, class Queue>
 auto sample_before(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Times& times, bool share,
                    const options_for<Graph>& options, const Queue& queue) {
-  using time = typename Graph::time_type;
+  using time = Graph::time_type;
   const bounded_graph bounded(graph, options);
   const sample_request request = make_request(ctx, graph, options);
   typename Ctx::job job(ctx);
@@ -116,7 +116,7 @@ template <context Ctx, timed Graph, integer_range Nodes = id_list,
           rule<typename Graph::node_type, timed_query<typename Graph::time_type>> Rule>
 auto sample_temporal(Ctx& ctx, const Graph& graph, const Nodes& nodes, const Times& times,
                      const Rule& rule, const options_for<Graph>& options = {}) {
-  using time = typename Graph::time_type;
+  using time = Graph::time_type;
   const auto request = detail::make_request(ctx, graph, options);
   typename Ctx::job job(ctx);
   const auto ids = detail::load_seeds(job, graph, nodes, "nodes");

@@ -17,7 +17,7 @@ struct tree_keys {
   int node_bits;
 
   static tree_keys for_graph(std::size_t num_nodes, std::size_t roots) {
-    const auto bits = static_cast<int>(std::bit_width(num_nodes));
+    const int bits = std::bit_width(num_nodes);
     if (roots >> (63 - bits) != 0)
       fail(roots, " seeds are too many to keep apart in a graph this large");
     return {bits};

@@ -148,8 +148,8 @@ struct write_typed_edge {
 
 template <class Job, class Graph, class Labels>
 class typed_hops {
-  using node = typename Graph::node_type;
-  using offset = typename Graph::offset_type;
+  using node = Graph::node_type;
+  using offset = Graph::offset_type;
   static constexpr place memory = Job::memory;
 
  public:

@@ -47,7 +47,7 @@ class walk_lanes {
   /// Two blocks of each walk's stream, which hold its next four words.
   template <class Lanes>
   void draw() {
-    using words = typename Lanes::words;
+    using words = Lanes::words;
     for (std::size_t i = 0; i < size_; i += Lanes::count) {
       words streams, drawn;
       for (std::size_t lane = 0; lane < Lanes::count; ++lane)

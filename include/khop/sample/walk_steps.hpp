@@ -41,8 +41,8 @@ struct second_order {
 
 template <class View, class Rule, class Bias, std::size_t Lockstep>
 struct advance_walks {
-  using node = typename View::node_type;
-  using offset = typename View::offset_type;
+  using node = View::node_type;
+  using offset = View::offset_type;
 
   View graph;
   Rule rule;
@@ -164,7 +164,7 @@ struct advance_walks {
 /// The functor that a backend runs for these walks.
 template <class Job, class Walks>
 const Walks& fastest_form(const Job& /*job*/, const Walks& walks) {
-  return walks;
+  return walks;  // NOLINT(bugprone-return-const-ref-from-parameter): never a temporary
 }
 
 }  // namespace khop::detail

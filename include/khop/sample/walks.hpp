@@ -59,9 +59,9 @@ template <class Ctx, class Graph, class Starts, class Rule, class MakeBias>
 auto run_walks(Ctx& ctx, const Graph& graph, const Starts& starts, std::size_t num_starts,
                std::size_t length, const std::vector<walk_leg>& legs, const Rule& rule,
                const MakeBias& make_bias, const walk_options& options) {
-  using node = typename Graph::node_type;
-  using offset = typename Graph::offset_type;
-  using job_type = typename Ctx::job;
+  using node = Graph::node_type;
+  using offset = Graph::offset_type;
+  using job_type = Ctx::job;
   static_assert(!requires { Rule::shares_draws; }, "with this rule every walk would be the same");
   if (rule.bound() != 1) fail("a walk needs a rule with a fanout of 1");
   const sample_request request = make_request(ctx, graph, options);

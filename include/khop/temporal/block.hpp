@@ -27,9 +27,9 @@ class temporal_block : detail::immovable {
   static constexpr place computed = Context::compute_memory;
 
  public:
-  using graph_type = typename Context::graph_type;
-  using node_type = typename graph_type::node_type;
-  using time_type = typename graph_type::time_type;
+  using graph_type = Context::graph_type;
+  using node_type = graph_type::node_type;
+  using time_type = graph_type::time_type;
   using value_type = Value;
   using rows_type = detail::block_rows<graph_type, stored>;
   using edges_type = detail::block_edges<graph_type, stored>;

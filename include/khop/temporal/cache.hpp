@@ -121,8 +121,8 @@ class embedding_ring {
 template <class Context, class Value = void>
 class embedding_cache {
   using block_type = block_of<Context, Value>;
-  using value = typename block_type::value_type;
-  using time = typename block_type::time_type;
+  using value = block_type::value_type;
+  using time = block_type::time_type;
 
  public:
   /// The most rows of each layer.

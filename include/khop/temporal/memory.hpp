@@ -33,8 +33,7 @@ feature<T> zeros(Ctx& ctx, const shape& dims) {
   return made;
 }
 
-/// Copies are handles. `Self` is constructible from its tables.
-template <class Self>
+/// Copies are handles. What derives from it is constructible from its tables.
 class node_state {
  public:
   explicit node_state(feature_store tables)
@@ -89,9 +88,9 @@ class node_state {
     for (const auto& entry : tables()) reserve_rows(ctx, entry.second.table_to_grow(), nodes);
   }
 
-  template <class F>
-  Self with_memory(const F& f) const {
-    return Self(tables().with_memory(f));
+  template <class Self, class F>
+  Self with_memory(this const Self& self, const F& f) {
+    return Self(self.tables().with_memory(f));
   }
   template <class F>
   void replace_memory(const F& f) {
@@ -159,7 +158,7 @@ struct number_message {
 
 /// A row of floats and a time for each node, at first all 0.
 template <time_type Time = std::int64_t>
-class node_memory : public detail::node_state<node_memory<Time>> {
+class node_memory : public detail::node_state {
  public:
   /// In the context's memory.
   template <context Ctx, integer Nodes, integer Width>
@@ -167,12 +166,12 @@ class node_memory : public detail::node_state<node_memory<Time>> {
       : node_memory({{"rows", detail::zeros<float>(ctx, {num_nodes, width})},
                      {"times", detail::zeros<Time>(ctx, num_nodes)}}) {}
 
-  explicit node_memory(feature_store tables) : detail::node_state<node_memory>(std::move(tables)) {
-    this->require_shape("times", {rows().num_rows(), 1});
+  explicit node_memory(feature_store tables) : node_state(std::move(tables)) {
+    require_shape("times", {rows().num_rows(), 1});
   }
 
-  feature<float> rows() const { return this->tables().template get<float>("rows"); }
-  feature<Time> times() const { return this->tables().template get<Time>("times"); }
+  feature<float> rows() const { return tables().template get<float>("rows"); }
+  feature<Time> times() const { return tables().template get<Time>("times"); }
 
   /// The last of repeated ids wins.
   template <context Ctx, integer_range Ids = id_list,
@@ -188,7 +187,7 @@ class node_memory : public detail::node_state<node_memory<Time>> {
 /// A ring of `size` messages and their times for each node. A node's message number m is in slot
 /// m % size, and unused slots are 0.
 template <time_type Time = std::int64_t>
-class mailbox : public detail::node_state<mailbox<Time>> {
+class mailbox : public detail::node_state {
  public:
   /// In the context's memory.
   template <context Ctx, integer Nodes, integer Size, integer Width>
@@ -197,22 +196,19 @@ class mailbox : public detail::node_state<mailbox<Time>> {
                  {"times", detail::zeros<Time>(ctx, {num_nodes, size})},
                  {"received", detail::zeros<std::int64_t>(ctx, num_nodes)}}) {}
 
-  explicit mailbox(feature_store tables) : detail::node_state<mailbox>(std::move(tables)) {
+  explicit mailbox(feature_store tables) : node_state(std::move(tables)) {
     if (mail().row_shape().size() != 2 || size() == 0)
       detail::fail("a mailbox needs room for at least one message");
-    this->require_shape("mail",
-                        {received().num_rows(), times().row_shape()[0], mail().row_shape()[1]});
-    this->require_shape("times", {mail().num_rows(), size()});
-    this->require_shape("received", {mail().num_rows(), 1});
+    require_shape("mail", {received().num_rows(), times().row_shape()[0], mail().row_shape()[1]});
+    require_shape("times", {mail().num_rows(), size()});
+    require_shape("received", {mail().num_rows(), 1});
   }
 
   std::size_t size() const { return mail().row_shape()[0]; }
   /// Rows of [size, width], of [size], and of how many messages a node has ever received.
-  feature<float> mail() const { return this->tables().template get<float>("mail"); }
-  feature<Time> times() const { return this->tables().template get<Time>("times"); }
-  feature<std::int64_t> received() const {
-    return this->tables().template get<std::int64_t>("received");
-  }
+  feature<float> mail() const { return tables().template get<float>("mail"); }
+  feature<Time> times() const { return tables().template get<Time>("times"); }
+  feature<std::int64_t> received() const { return tables().template get<std::int64_t>("received"); }
 
   /// One message for each id. Repeated ids get theirs in order.
   template <context Ctx, integer_range Ids = id_list,
@@ -224,7 +220,7 @@ class mailbox : public detail::node_state<mailbox<Time>> {
     auto counts = received().read(ctx, ids);
     typename Ctx::job job(ctx);
     const auto sorted =
-        order_by(job, counts.size(), id_key<element_of<Ids>>{job.input(ids)}, this->num_nodes());
+        order_by(job, counts.size(), id_key<element_of<Ids>>{job.input(ids)}, num_nodes());
     auto slots = job.template allocate<std::size_t>(counts.size());
     job.for_each(slots.size(), number_message{sorted.keys.data(), sorted.positions.data(),
                                               slots.size(), size(), counts.data(), slots.data()});

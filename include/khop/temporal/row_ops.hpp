@@ -126,7 +126,7 @@ template <class Context, class Value>
 temporal_block<Context, Value>& coalesce(temporal_block<Context, Value>& block) {
   using namespace detail;
   using block_type = temporal_block<Context, Value>;
-  using node = typename block_type::node_type;
+  using node = block_type::node_type;
   block.require_nbrs();
   if (block.has_hooks() || block.prev() != nullptr)
     fail("coalesce would change the rows that a hook or the block before expects");

@@ -22,8 +22,8 @@ struct delta_of_edge {
 
 template <class Graph, place Place>
 struct block_rows {
-  using node = typename Graph::node_type;
-  using time = typename Graph::time_type;
+  using node = Graph::node_type;
+  using time = Graph::time_type;
 
   array<node, Place> nodes;
   array<time, Place> times;
@@ -53,7 +53,7 @@ template <class Ctx, class Graph, class Index, class Sources, class Ids, class T
 block_edges<Graph, Ctx::memory> checked_block_edges(Ctx& ctx, const Graph& graph, std::size_t rows,
                                                     const Index& dstindex, const Sources& srcnodes,
                                                     const Ids& eid, const Times& ets) {
-  using offset = typename Graph::offset_type;
+  using offset = Graph::offset_type;
   const std::size_t count = list_size(dstindex, "dstindex");
   if (std::size(srcnodes) != count || list_size(eid, "eid") != count) {
     fail("dstindex, srcnodes and eid have ", count, ", ", std::size(srcnodes), " and ",

@@ -26,7 +26,7 @@ template <timed Graph>
 class temporal_store {
  public:
   using graph_type = Graph;
-  using time_type = typename Graph::time_type;
+  using time_type = Graph::time_type;
 
   /// Holds handles of both.
   explicit temporal_store(const Graph& history, feature_store tables = {},

@@ -30,7 +30,7 @@ class partitioned_graph {
   using node_type = Node;
   using offset_type = Offset;
   using time_type = Time;
-  using local_type = typename decltype(local_of<Time>())::type;
+  using local_type = decltype(local_of<Time>())::type;
 
   /// Collective. The files must hold exactly these types.
   partitioned_graph(cpu& ctx, const partition_book& book, const std::filesystem::path& folder)

@@ -15,6 +15,7 @@
 #include <memory>
 #include <string>
 
+#include <tuple>
 #include <vector>
 
 #include "khop/cpu/backend.hpp"
@@ -61,7 +62,7 @@ class channel : immovable {
     int ended = 0;
     MPI_Finalized(&ended);
     if (pending_ != MPI_REQUEST_NULL) {
-      static_cast<void>(headers_.release());  // MPI may still write there
+      std::ignore = headers_.release();  // MPI may still write there
     } else if (ended == 0) {
       MPI_Comm_free(&comm_);
     }
@@ -178,7 +179,8 @@ class channel : immovable {
   void settle_leave() {
     try {
       if (pending_ != MPI_REQUEST_NULL) await_headers(signature_of("leave"), nullptr);
-    } catch (const error&) {  // the others were making a batch, and now know
+    } catch (const error&) {
+      return;  // the others were making a batch, and now know
     }
   }
 

@@ -39,9 +39,9 @@ struct received_queries {
 
 template <class Graph, class View, class Rule>
 class remote_hop {
-  using node = typename Graph::node_type;
-  using offset = typename Graph::offset_type;
-  using time = typename Graph::time_type;
+  using node = Graph::node_type;
+  using offset = Graph::offset_type;
+  using time = Graph::time_type;
   using hop = expansion<View, place::host>;
 
  public:
@@ -165,9 +165,9 @@ class remote_hop {
 /// A partitioned graph inside a collective call: the ordinary calls take this.
 template <class Graph>
 struct in_collective {
-  using node_type = typename Graph::node_type;
-  using offset_type = typename Graph::offset_type;
-  using time_type = typename Graph::time_type;
+  using node_type = Graph::node_type;
+  using offset_type = Graph::offset_type;
+  using time_type = Graph::time_type;
 
   const Graph& whole;
 
