@@ -1,4 +1,4 @@
-# A project of its own. For a PyTorch that is not the system's, set CMAKE_PREFIX_PATH to its share/cmake.
+# A project of its own. Set CMAKE_PREFIX_PATH to PyTorch's share/cmake.
 cmake_minimum_required(VERSION 4.4)
 project(khop_torch_examples LANGUAGES CXX)
 if(NOT CMAKE_BUILD_TYPE)

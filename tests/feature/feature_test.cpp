@@ -70,7 +70,7 @@ TEMPLATE_TEST_CASE("a bad read leaves the caller's buffer alone", "[feature]", A
   CHECK(values(khop::to_host(ctx, out)) == ids{4, 5, 2, 3, 0, 1});
 }
 
-TEST_CASE("large reads are right at any alignment, on each instruction set", "[feature]") {
+TEST_CASE("large reads are right at any alignment, on each instruction set", "[feature][slow]") {
   for (const khop::isa set : {khop::isa::scalar, khop::isa::avx2, khop::isa::avx512}) {
     khop::cpu ctx({.threads = 2, .max_isa = set});
     for (const std::size_t width : {20U, 64U, 65U, 127U, 400U, 1024U, 1027U, 2408U, 300'001U}) {

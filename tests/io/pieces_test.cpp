@@ -97,7 +97,7 @@ TEST_CASE("pieces give what single lines give, on any number of threads", "[io]"
   test::check_error([] { test::reading<double>("0 1\n", {.threads = -1}, 0); }, "threads is -1");
 }
 
-TEST_CASE("pieces refuse what single lines refuse, in the same words", "[io]") {
+TEST_CASE("pieces refuse what single lines refuse, in the same words", "[io][slow]") {
   std::size_t refused = 0;
   for (unsigned seed = 0; seed < 2100; ++seed) {
     table_writer writer(dialects[seed % std::size(dialects)], seed % 2 == 0, seed);
