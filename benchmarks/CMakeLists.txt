@@ -29,3 +29,6 @@ if(KHOP_TORCH)
   add_executable(khop_interface_costs interop/interface_costs.cpp)
   target_link_libraries(khop_interface_costs PRIVATE khop_program ${TORCH_LIBRARIES})
 endif()
+
+add_executable(khop_shortcuts temporal/shortcuts.cpp)
+target_link_libraries(khop_shortcuts PRIVATE khop_program)

@@ -1,7 +1,8 @@
 // An epoch over a graph and features that the ranks of an MPI job hold between them:
 //
-//   mpirun -n 4 khop_partitioned GRAPH_FOLDER FEATURES.npy    saved by save_csc and save_npy
-//   mpirun -n 4 khop_partitioned --nodes N                    generated, on one machine
+//   mpirun -n 4 --bind-to none khop_partitioned GRAPH_FOLDER FEATURES.npy    saved by save_csc and
+//   save_npy mpirun -n 4 --bind-to none khop_partitioned --nodes N                    generated, on
+//   one machine
 #include <chrono>
 #include <cstdio>
 #include <khop/interop/mpi.hpp>

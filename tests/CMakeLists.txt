@@ -23,7 +23,7 @@ endfunction()
 # backend's host code.
 set(sampling_tests sample/multi_hop_test.cpp sample/neighbors_test.cpp sample/reindex_test.cpp
                    sample/rules_test.cpp sample/typed_test.cpp sample/links_test.cpp
-                   sample/walks_test.cpp sample/induced_test.cpp)
+                   sample/negatives_test.cpp sample/walks_test.cpp sample/induced_test.cpp)
 set(temporal_tests core/utilities_test.cpp sample/temporal_test.cpp graph/append_test.cpp
                    temporal/block_test.cpp temporal/cache_test.cpp temporal/store_test.cpp)
 set(memory_tests feature/feature_test.cpp feature/reduce_test.cpp feature/store_test.cpp
@@ -32,7 +32,8 @@ set(memory_tests feature/feature_test.cpp feature/reduce_test.cpp feature/store_
 khop_bundle(sampling sampling.bundle.cpp ${sampling_tests} ${temporal_tests})
 khop_bundle(memory memory.bundle.cpp ${memory_tests} core/array_test.cpp core/random_test.cpp
             cpu/fast_forms_test.cpp cpu/limits_test.cpp cpu/threads_test.cpp io/edge_list_test.cpp
-            io/npy_test.cpp io/pieces_test.cpp loader/schedule_test.cpp)
+            io/npy_test.cpp io/pieces_test.cpp io/folder_test.cpp cpu/sharing_test.cpp
+            loader/schedule_test.cpp loader/tables_test.cpp temporal/interleaving_test.cpp)
 add_executable(khop_tests ${sampling} ${memory})
 khop_add_tests(khop_tests)
 
@@ -47,7 +48,7 @@ if(KHOP_CUDA)
   list(APPEND memory_tests gpu/cuda_test.cu gpu/devices_test.cu gpu/places_test.cu
                            support/say_device.cu)
   if(KHOP_INTERPRETER)
-    list(APPEND memory_tests gpu/interpreter_test.cu)
+    list(APPEND memory_tests gpu/driver_test.cu gpu/interpreter_test.cu)
   endif()
   khop_bundle(memory memory.bundle.cu ${memory_tests})
   add_executable(khop_cuda_tests ${memory})
@@ -91,6 +92,7 @@ if(KHOP_MPI)
     khop_add_mpi_test(tcp.${ranks} ${ranks} tcp $<TARGET_FILE:khop_mpi_tests> [mpi] --order decl)
   endforeach()
   khop_add_mpi_test(huge 2 vader $<TARGET_FILE:khop_mpi_tests> [huge])
+  khop_add_mpi_test(finalize 2 vader $<TARGET_FILE:khop_mpi_tests> [finalize])
   khop_add_mpi_test(dead_rank 3 tcp $<TARGET_FILE:khop_mpi_tests> [dead])
   set_tests_properties(mpi.dead_rank PROPERTIES PASS_REGULAR_EXPRESSION "rank 1 .* exited on signal 9")
   if(KHOP_EXAMPLES)

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 void cold_read(benchmark::State& state) {
   khop::cpu ctx;
   const auto& order = bench::products().seeds;
-  const khop::detail::draft file(fs::temp_directory_path() / "khop-bench");
+  const workloads::scratch_file file;
   khop::save_npy(file.path(), workloads::make_table(order.size(), 100));
   const auto ids = workloads::batch(order, 20'000, 0);
   std::set<std::int64_t> pages;
@@ -36,7 +36,7 @@ void larger_than_ram(benchmark::State& state) {
   const auto& data = bench::arxiv();
   const auto ram = static_cast<std::size_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
   const std::size_t width = 2 * ram / data.graph.num_nodes() + 1;
-  const khop::detail::draft file(fs::temp_directory_path() / "khop-bench");
+  const workloads::scratch_file file;
   const std::string header = khop::detail::format_npy_header(khop::dtype_of<std::uint8_t>,
                                                              {data.graph.num_nodes(), width}, 0);
   std::ofstream(file.path(), std::ios::binary) << header;

@@ -50,7 +50,7 @@ class workload {
     time("temporal", khop::subgraph_sampler(history, {"", seeds_, now}, hops));
     time("link", khop::link_block_sampler(khop::link_index(ctx, graph_), pairs, hops));
     time("walks", [this](auto& by, const auto& seeds, std::uint64_t seed) {
-      return khop::random_walks(by, graph_, seeds, 10, {.seed = seed});
+      return khop::random_walks(by, graph_, seeds, 10, {.seed = seed, .against_edges = true});
     });
     time("blocks and rows", khop::block_sampler(graph_, hops), true);
   }

@@ -9,7 +9,7 @@ namespace {
 /// Times call(path) on a file that write(path) has made.
 template <class Write, class Call>
 void on_file(benchmark::State& state, const Write& write, const Call& call) {
-  const khop::detail::draft file(std::filesystem::temp_directory_path() / "khop-bench");
+  const workloads::scratch_file file;
   write(file.path());
   for (auto _ : state) call(file.path());
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(file_size(file.path())));

@@ -93,26 +93,28 @@ class sampler_case : public graph_workload<> {
     return blocks_by([=](std::int64_t fanout) { return khop::masked(*mask, fanout); });
   }
 
+  /// The peers walk the same columns.
   contenders walk(int length) {
+    const khop::walk_options back{.against_edges = true};
     if (is("walks"))
       return alone(
-          [=, this](std::size_t i) { khop::random_walks(ctx_, graph_, seeds(i), length); });
+          [=, this](std::size_t i) { khop::random_walks(ctx_, graph_, seeds(i), length, back); });
     if (is("weighted-walks"))
       return alone([=, this, index = khop::weight_index(ctx_, graph_, weights())](std::size_t i) {
-        khop::random_walks(ctx_, graph_, seeds(i), length, {}, index(1));
+        khop::random_walks(ctx_, graph_, seeds(i), length, back, index(1));
       });
     if (is("node2vec"))
       return alone([=, this, lookup = khop::edge_lookup(ctx_, graph_)](std::size_t i) {
-        khop::node2vec_walks(ctx_, graph_, lookup, seeds(i), length, {.p = 0.5, .q = 2});
+        khop::node2vec_walks(ctx_, graph_, lookup, seeds(i), length, {.p = 0.5, .q = 2}, back);
       });
     if (is("metapath"))
       return alone([=, this, graph = split_in_two()](std::size_t i) {
-        khop::metapath_walks(ctx_, graph, {"ba", "ab"}, seeds(i), length);
+        khop::metapath_walks(ctx_, graph, {"ba", "ab"}, seeds(i), length, back);
       });
     if (!is("visits")) return {};
     constexpr std::size_t each = 20;
-    const auto walks =
-        shared(khop::random_walks(ctx_, graph_, seeds(0), length, {.walks_per_start = each}));
+    const auto walks = shared(khop::random_walks(ctx_, graph_, seeds(0), length,
+                                                 {.walks_per_start = each, .against_edges = true}));
     store("walks", walks->nodes);
     return alone([=, this](std::size_t) { khop::most_visited(ctx_, *walks, 10, {each}); });
   }

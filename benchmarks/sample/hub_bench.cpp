@@ -74,7 +74,7 @@ void bench::add_hubs() {
   });
   add_on_hubs("node2vec", [](context& ctx, const khop::csc<>& graph) {
     return [&ctx, graph, lookup = khop::edge_lookup(ctx, graph)](const auto& seeds) {
-      khop::node2vec_walks(ctx, graph, lookup, seeds, 10, {0.5, 2});
+      khop::node2vec_walks(ctx, graph, lookup, seeds, 10, {0.5, 2}, {.against_edges = true});
     };
   });
 }

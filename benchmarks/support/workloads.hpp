@@ -125,6 +125,17 @@ inline khop::array<float> make_table(std::size_t rows, std::size_t width) {
   return table;
 }
 
+/// A name in the temporary folder, whose file is removed at the end.
+class scratch_file : khop::detail::immovable {
+ public:
+  ~scratch_file() { ::unlink(path_.c_str()); }
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  std::filesystem::path path_ = std::filesystem::temp_directory_path() /
+                                khop::detail::concat("khop-bench-", khop::detail::fresh_seed());
+};
+
 /// Drops a file that nobody has mapped from the page cache.
 inline void evict(const std::filesystem::path& path) {
   const int descriptor = ::open(path.c_str(), O_RDONLY);

@@ -2,7 +2,6 @@
 // Sampling and memory stay on the CPU; with --device cuda the model runs on a GPU.
 #include <fstream>
 #include <random>
-#include <set>
 
 #include "tgn.hpp"
 #include "trainer.hpp"
@@ -151,11 +150,8 @@ void train(const flags& given) {
   if (size < 20) throw std::invalid_argument("there are too few events to split");
   const double origin = *std::ranges::min_element(events.times);
   for (double& time : events.times) time -= origin;  // so that unused memory dates from the start
-  const std::set<std::int64_t> destinations(events.dst.begin(), events.dst.end());
   const event_source stream(ctx, events.src, events.dst, events.times, events.num_nodes,
-                            {.seed = given.number("--seed"),
-                             .batch_size = 200,
-                             .candidates = {destinations.begin(), destinations.end()}});
+                            {.seed = given.number("--seed"), .batch_size = 200});
   const event_source training = stream.slice(0, size * 70 / 100),
                      validation = stream.slice(size * 70 / 100, size * 85 / 100),
                      test = stream.slice(size * 85 / 100, size);

@@ -33,6 +33,7 @@
 #include "khop/loader/loader.hpp"
 #include "khop/sample/blocks.hpp"
 #include "khop/sample/edge_index.hpp"
+#include "khop/sample/enclosing.hpp"
 #include "khop/sample/induced.hpp"
 #include "khop/sample/labor.hpp"
 #include "khop/sample/links.hpp"

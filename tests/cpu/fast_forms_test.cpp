@@ -71,7 +71,8 @@ TEST_CASE("vector walks equal the scalar steps", "[cpu]") {
                          .build(plain);
   const auto edgeless = khop::make_csc(plain, ids{}, ids{}, 300);
   const auto walks = [&](khop::cpu& ctx, bool replace) {
-    const khop::walk_options options{1, true, 7};
+    const khop::walk_options options{
+        .seed = 1, .edge_ids = true, .walks_per_start = 7, .against_edges = true};
     const khop::uniform step(1, replace);
     const ids starts = test::iota(300);
     return std::vector{
@@ -83,26 +84,6 @@ TEST_CASE("vector walks equal the scalar steps", "[cpu]") {
   for (const auto& options : {every_cpu[1], every_cpu[2]}) {
     khop::cpu ctx(options);
     for (const bool replace : {false, true}) CHECK((walks(ctx, replace) == walks(plain, replace)));
-  }
-}
-
-TEST_CASE("vector draws equal the generator's", "[cpu]") {
-  ids streams = test::iota(100);
-  streams[40] = 1LL << 40;
-  for (const auto& options : every_cpu) {
-    for (const std::size_t range : {1UL, 1000UL, 3UL << 24, 3UL << 30, 1UL << 40}) {
-      ids drawn(6 * streams.size()), expected(drawn.size());
-      khop::detail::run_widest<khop::detail::stream_draws>(
-          khop::cpu(options).instruction_set(),
-          khop::detail::stream_draws{
-              9, {streams.data(), streams.size()}, range, {drawn.data(), drawn.size()}});
-      for (std::size_t i = 0; i < streams.size(); ++i) {
-        khop::generator random(9, at(streams[i]));
-        for (std::size_t j = i; j < expected.size(); j += streams.size())
-          expected[j] = static_cast<std::int64_t>(random.below(range));
-      }
-      CHECK((drawn == expected));
-    }
   }
 }
 

@@ -56,8 +56,8 @@ int main() {
   print("links", khop::sample_link_blocks(
                      ctx, links,
                      {{src.begin(), src.begin() + 500}, {dst.begin(), dst.begin() + 500}}, {5, 5}));
-  const auto walks =
-      khop::random_walks(ctx, graph, seeds, 12, {.edge_ids = true, .walks_per_start = 5});
+  const auto walks = khop::random_walks(
+      ctx, graph, seeds, 12, {.edge_ids = true, .walks_per_start = 5, .against_edges = true});
   print("walks", walks);
   print("visits", khop::most_visited(ctx, walks, 8, {5}));
   const std::vector<std::uint8_t> mask(src.begin(), src.end());
@@ -69,5 +69,5 @@ int main() {
   print("sorted", khop::format_sample(ctx, merged));
   print("induced", khop::induced_subgraph(ctx, graph, seeds));
   print("node2vec", khop::node2vec_walks(ctx, graph, links.lookup(), seeds, 20, {0.3, 1.7},
-                                         {.restart = 0.1}, index(1)));
+                                         {.restart = 0.1, .against_edges = true}, index(1)));
 }

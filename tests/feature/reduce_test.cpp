@@ -149,3 +149,13 @@ TEST_CASE("floats narrow to nearest, ties to even", "[feature]") {
   CHECK(khop::bfloat16::from(1 + 0x3p-8F).bits == 0x3F82);
   CHECK(std::isnan(static_cast<float>(khop::bfloat16::from(std::nanf("")))));
 }
+
+TEMPLATE_TEST_CASE("a long mean does not drift", "[feature]", ALL_BACKENDS) {
+  TestType ctx;
+  const std::int64_t count = test::is_cpu<TestType> ? 10'000'000 : 100'000;
+  const auto x = test::placed(ctx, khop::feature(std::vector{0.1F}));
+  const auto mean =
+      khop::gather_reduce(ctx, x, ids{0, count}, std::vector<int>(static_cast<std::size_t>(count)),
+                          khop::reduction::mean);
+  CHECK(std::abs(khop::to_host(ctx, mean)[0] - 0.1F) < 2e-7F);
+}

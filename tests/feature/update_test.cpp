@@ -44,8 +44,7 @@ TEST_CASE("GraphBolt's example of a feature on disk", "[feature]") {
 
   x.update(ctx, ids{7, 8}, {1});
   x.flush();
-  x.update(ctx, ids{9});
-  CHECK(x.where() == place::host);
+  test::check_error([&] { x.update(ctx, ids{9}); }, "whose shape cannot change");
   CHECK(values(khop::load_npy<int>(folder / "arr.npy")) == ids{1, 2, 7, 8});
   auto read_only = khop::open_feature<std::int64_t>(folder / "arr.npy");
   test::check_error([&] { read_only.update(ctx, ids{0, 0}, {0}); }, "read-only");
@@ -148,4 +147,30 @@ TEMPLATE_TEST_CASE("a cache by degree serves the most linked nodes", "[feature]"
   khop::cache_rows(ctx, x, 2 * (8 + 16), degrees);
   table[2] = table[7] = table[4000] = -1;  // behind the feature's back, to see where rows come from
   CHECK(values(on_host(ctx, x.read(ctx, {2, 7, 4000}))) == ids{-1, 7, 4000});
+}
+
+TEMPLATE_TEST_CASE("flat values of the same size keep a table's shape", "[feature]", ALL_BACKENDS) {
+  TestType ctx;
+  auto x = test::placed(ctx, khop::feature(ids(6), {3, 2}));
+  x.update(ctx, test::iota(6));
+  CHECK(values(khop::to_host(ctx, x.read(ctx, {2}))) == ids{4, 5});
+}
+
+TEST_CASE("a whole update reaches a file, shared memory and their caches", "[feature]") {
+  khop::cpu ctx;
+  const test::scratch_folder folder;
+  khop::save_npy(folder / "x.npy", ids(4), {2, 2});
+  auto mapped = khop::open_feature<std::int64_t>(folder / "x.npy", khop::access::map_write);
+  auto shared = khop::share(mapped);
+  for (auto* x : {&mapped, &shared}) {
+    const std::int64_t* const pages = x->read().data();
+    khop::cache_rows(ctx, *x, 1000, ids{0, 1});
+    x->update(ctx, ids{1, 2, 3, 4});
+    x->update(ctx, ids{7, 8}, {1});
+    x->flush();
+    CHECK((x->read().data() == pages && values(x->read(ctx, {0, 1})) == ids{1, 2, 7, 8}));
+  }
+  CHECK(values(khop::load_npy<int>(folder / "x.npy")) == ids{1, 2, 7, 8});
+  mapped.metadata()["unit"] = "m";
+  test::check_error([&] { mapped.flush(); }, "changed metadata");
 }

@@ -101,3 +101,50 @@ TEST_CASE("results outlive the context, and a loop's memory is flat", "[gpu]") {
   khop::gpu other;
   CHECK(values(khop::to_host(other, nodes)) == ids{0, 1, 2, 3});
 }
+
+TEST_CASE("pinned arrays are borrowed in place, and a result keeps little more than its size",
+          "[gpu]") {
+  khop::gpu gpu;
+  const auto colptr = khop::to_pinned(gpu, test::iota(100'001));
+  const auto row = khop::to_pinned(gpu, std::vector<int>(100'000));
+  const auto graph = khop::borrow_csc(gpu, colptr, row);
+  CHECK(gpu.usage().used_bytes + gpu.usage().idle_bytes < 100'000);
+  const auto batch = khop::sample_blocks(gpu, graph, test::iota(64), {1000});
+  CHECK((batch.num_edges() == 64 && gpu.usage().used_bytes < 20'000));
+}
+
+TEST_CASE("the pools of a loader's workers are counted and freed", "[gpu]") {
+  khop::gpu gpu;
+  const khop::loader loader(gpu, test::ids{0},
+                            khop::block_sampler(test::graph_for(gpu, test::star(3)), {5}));
+  gpu.trim();
+  CHECK(loader.epoch(0).begin()->num_seeds == 1);
+  CHECK(gpu.usage().used_bytes + gpu.usage().idle_bytes > 0);
+  gpu.trim();
+  CHECK(gpu.usage().used_bytes + gpu.usage().idle_bytes == 0);
+}
+
+TEST_CASE("memory that another library has pinned in part is pinned and copied", "[gpu]") {
+  khop::gpu gpu;
+  test::ids table = test::iota(5000);
+  REQUIRE(cudaHostRegister(&table[1001], 2000 * sizeof table[0], cudaHostRegisterPortable) ==
+          cudaSuccess);
+  {
+    khop::feature x(table);
+    const auto copy = khop::to_pinned(gpu, x);
+    CHECK((test::values(copy.read()) == table));
+    khop::pin(gpu, x);
+    CHECK((test::values(khop::to_host(gpu, x.read(gpu, table))) == table));
+  }
+  CHECK(cudaHostUnregister(&table[1001]) == cudaSuccess);
+}
+
+TEST_CASE("a store's copy on a GPU is not sampled when it is out of date", "[gpu]") {
+  khop::cpu ctx;
+  khop::gpu gpu;
+  khop::temporal_store store(
+      khop::make_temporal_graph(ctx, test::ids{0}, test::ids{1}, test::ids{1}, 2));
+  store.refresh(gpu);
+  store.append(ctx, {0}, {1}, {2});
+  test::check_error([&] { store.graph_for(gpu); }, "call refresh");
+}

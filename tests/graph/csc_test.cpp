@@ -89,7 +89,7 @@ TEMPLATE_TEST_CASE("borrow_csc checks, and does not copy", "[graph]", ALL_BACKEN
   refused({0, 2, 1, 2}, {0, 0}, "colptr[2] is 1");
   refused({0, 1, 1}, {0, 0}, "colptr[2] is 1");
   refused({0, -1, 2}, {0, 0}, "colptr[1] is -1");
-  refused({0, 1, 2}, {0, 2}, "row[1] is 2");
+  refused({0, 1, 2}, {0, -1}, "row[1] is -1");
   const ids colptr{0, 1, 2};
   const ids row{1, 0};
   test::check_error([&] { khop::borrow_csc(ctx, colptr, row, colptr); }, "edge_ids has 3 entries");
@@ -99,10 +99,10 @@ TEMPLATE_TEST_CASE("borrow_csc checks, and does not copy", "[graph]", ALL_BACKEN
 
 TEST_CASE("adopt_csc takes the arrays only if they are right", "[graph]") {
   khop::cpu ctx;
-  ids row{5};
+  ids row{-5};
   const std::int64_t* const data = row.data();
   const auto adopt = [&] { return khop::adopt_csc(ctx, ids{0, 1}, std::move(row)); };
-  test::check_error(adopt, "row[0] is 5");
+  test::check_error(adopt, "row[0] is -5");
   row.at(0) = 0;
   const auto graph = adopt();
   CHECK(graph.row().data() == data);
@@ -128,4 +128,17 @@ TEST_CASE("a saved graph loads and maps whole", "[graph]") {
   folder.write("mine", "graph/notes.txt");
   test::check_error<khop::io_error>([&] { khop::save_csc(folder / "graph", built); }, "notes.txt");
   CHECK(exists(folder / "graph/notes.txt"));
+}
+
+TEMPLATE_TEST_CASE("a rectangular graph serves one hop", "[graph]", ALL_BACKENDS) {
+  TestType ctx;
+  khop::cpu host;
+  const test::scratch_folder folder;
+  khop::save_csc(folder / "graph", khop::adopt_csc(host, ids{0, 1, 2}, std::vector{5, 0}));
+  const auto graph = test::placed(ctx, khop::load_csc(host, folder / "graph"));
+  CHECK(test::values(test::on_host(ctx, khop::sample_neighbors(ctx, graph, ids{0, 1})).neighbors) ==
+        ids{5, 0});
+  test::check_error([&] { khop::out_degrees(ctx, graph); }, "only sample_neighbors takes");
+  khop::save_npy(folder / "graph/layout.npy", ids{0});
+  test::check_error([&] { khop::load_csc(host, folder / "graph"); }, "row[0] is 5");
 }

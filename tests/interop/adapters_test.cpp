@@ -101,3 +101,23 @@ TEST_CASE("gradients pass through dedup, and embeddings through the cache", "[in
   }
   CHECK(kept.hits() == 2);
 }
+
+TEST_CASE("pinned, managed and unsigned tensors are taken, and lanes are refused", "[interop]") {
+  std::int64_t values[]{1, 2};
+  const auto pinned = [&] {
+    return khop::to_dlpack(
+        khop::detail::foreign_array<std::int64_t, khop::place::pinned>(values, 2, nullptr));
+  };
+  CHECK(at::fromDLPack(pinned()).equal(at::arange(1, 3, at::kLong)));
+  CHECK(
+      khop::from_dlpack<std::int64_t, khop::place::pinned>(at::toDLPack(at::zeros({2}, at::kLong)))
+          .size() == 2);
+  DLManagedTensor* const managed = pinned();
+  managed->dl_tensor.device.device_type = kDLCUDAManaged;
+  managed->dl_tensor.dtype.lanes = 4;
+  check_error([&] { khop::from_dlpack<std::array<char, 8>>(managed); }, "4 lanes");
+  managed->dl_tensor.dtype.lanes = 1;
+  CHECK(khop::from_dlpack<std::int64_t, khop::place::device>(managed).data() == values);
+  CHECK(khop::to_tensor(khop::from_tensor<std::uint32_t>(at::empty({2}, at::kUInt32)))
+            .scalar_type() == at::kUInt32);
+}

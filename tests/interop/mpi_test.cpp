@@ -16,7 +16,11 @@ const khop::mpi_group& world() {
   static const khop::mpi_group group = [] {
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &provided);
-    std::atexit([] { MPI_Finalize(); });
+    std::atexit([] {
+      int ended = 0;
+      MPI_Finalized(&ended);
+      if (ended == 0) MPI_Finalize();
+    });
     return khop::mpi_group();
   }();
   return group;
@@ -238,4 +242,13 @@ TEST_CASE_METHOD(saved, "a dead rank ends the job", "[dead]") {
   if (rank == 1) std::raise(SIGKILL);
   khop::sample_blocks(ctx, part, seeds, {2});
   FAIL("a sample was made without rank 1");
+}
+
+TEST_CASE_METHOD(saved, "an epoch may be unfinished at MPI_Finalize", "[finalize]") {
+  const khop::partitioned_graph part(ctx, books()[0], folder / "graph");
+  const auto loader = khop::partitioned_loader(
+      world(), ctx, test::iota(num_nodes), khop::block_sampler(part, {5}), {}, {.batch_size = 10});
+  auto epoch = loader.epoch(0);
+  CHECK(epoch.begin()->index == 0);
+  CHECK(MPI_Finalize() == MPI_SUCCESS);
 }

@@ -1,4 +1,6 @@
 // The CUDA runtime's calls about devices and errors.
+#include <cuda.h>
+
 #include "machine.hpp"
 
 using namespace ptx;
@@ -19,6 +21,44 @@ cudaError_t cudaGetDevice(int* device) {
 cudaError_t cudaSetDevice(int device) {
   if (device < 0 || device >= device_count) return fail(cudaErrorInvalidDevice);
   current_device = device;
+  locked_machine()->tally.devices.insert(device);
+  return cudaSuccess;
+}
+
+namespace {
+
+int primary_contexts[device_count]{0, 1};
+thread_local int pushed_over[16];
+thread_local std::size_t pushes = 0;
+
+CUresult retain_context(CUcontext* context, CUdevice device) {
+  *context = reinterpret_cast<CUcontext>(&primary_contexts[device]);
+  return CUDA_SUCCESS;
+}
+
+CUresult push_context(CUcontext context) {
+  if (pushes == std::size(pushed_over)) unsupported("so many pushed contexts");
+  pushed_over[pushes++] = current_device;
+  cudaSetDevice(*reinterpret_cast<const int*>(context));
+  return CUDA_SUCCESS;
+}
+
+CUresult pop_context(CUcontext* /*popped*/) {
+  current_device = pushed_over[--pushes];
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** found, unsigned /*version*/,
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* /*result*/) {
+  const std::map<std::string_view, void*> known{
+      {"cuDevicePrimaryCtxRetain", reinterpret_cast<void*>(retain_context)},
+      {"cuCtxPushCurrent", reinterpret_cast<void*>(push_context)},
+      {"cuCtxPopCurrent", reinterpret_cast<void*>(pop_context)}};
+  if (!known.contains(name)) unsupported(name);
+  *found = known.at(name);
   return cudaSuccess;
 }
 

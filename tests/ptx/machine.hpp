@@ -19,6 +19,7 @@ namespace ptx {
 inline constexpr int device_count = 2;
 
 inline thread_local int current_device = 0;
+inline thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
 inline thread_local cudaError_t last_error = cudaSuccess;
 
 inline cudaError_t fail(cudaError_t error) { return last_error = error; }
@@ -44,6 +45,12 @@ struct machine {
     return *handle;
   }
 
+  /// For a call that CUDA forbids while any thread captures, unless this one is in the relaxed
+  /// mode.
+  void disturb_captures() {
+    tally.broken_captures += capture_mode == cudaStreamCaptureModeRelaxed ? 0 : 1;
+  }
+
   /// What a wait returns. A fault is told once, and unlike a GPU the machine then works again.
   cudaError_t outcome() {
     return std::exchange(faulted, false) ? fail(cudaErrorIllegalAddress) : cudaSuccess;
@@ -55,6 +62,7 @@ struct machine {
   counts tally;
   std::size_t events = 0;
   bool faulted = false;
+  bool fails_queries = false;
 };
 
 /// The machine, for one call at a time. It is never destroyed.

@@ -57,6 +57,7 @@ cudaError_t unpin(machine& state, void* data, bool allocated) {
 
 cudaError_t cudaMalloc(void** data, std::size_t bytes) {
   const locked_machine state;
+  state->disturb_captures();
   if (bytes > memory::capacity - state->global.bytes_in_use())
     return fail(cudaErrorMemoryAllocation);
   *data = bytes == 0 ? nullptr : pointer_to(state->global.allocate(bytes, current_device));
@@ -95,9 +96,8 @@ cudaError_t cudaHostRegister(void* data, std::size_t bytes, unsigned flags) {
   const word address = address_of(data);
   const bool read_only = (flags & cudaHostRegisterReadOnly) != 0;
   if (bytes == 0 || on_device(address)) return misuse("no host memory");
-  if (state->global.any_pinned(address, bytes))
-    return misuse("memory that is pinned already", cudaErrorHostMemoryAlreadyRegistered);
-  if (!read_only && !is_writable(data, bytes)) return misuse("read-only pages");
+  if (state->global.any_pinned(address, bytes)) return fail(cudaErrorHostMemoryAlreadyRegistered);
+  if (!read_only && !is_writable(data, bytes)) return fail(cudaErrorInvalidValue);
   state->global.pinned[address] = {address + bytes, read_only, false};
   return cudaSuccess;
 }
@@ -130,7 +130,12 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
   const span_at_call source(state->global, from, bytes);
   if (!state->global.in_one_piece(target.address, bytes) ||
       !state->global.in_one_piece(source.address, bytes)) {
-    return misuse("a copy across the end of an allocation or a pinned range");
+    const bool past_allocation =
+        std::ranges::any_of(std::array{target.address, source.address}, [&](word address) {
+          return on_device(address) && !state->global.in_one_piece(address, bytes);
+        });
+    return past_allocation ? misuse("a copy past the end of an allocation")
+                           : fail(cudaErrorInvalidValue);
   }
   ++state->tally.copies;
   const bool returns_early =

@@ -16,6 +16,8 @@ std::vector<std::string> take_reports() {
   return lines;
 }
 
+void fail_event_queries(bool failing) { locked_machine()->fails_queries = failing; }
+
 std::size_t live_resources() {
   const locked_machine state;
   return state->global.live_allocations() + state->global.pinned.size() + state->events;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,9 @@ struct counts {
   std::size_t instructions = 0;
   std::size_t longest_thread = 0;  ///< in instructions
   std::size_t bus_bytes = 0;       ///< that kernels read and wrote in host memory
+  std::set<int> devices;           ///< that were made current, which starts them
+  std::size_t broken_captures =
+      0;  ///< calls that would end another thread's capture of a CUDA graph
 };
 
 /// Those since the last call.
@@ -22,6 +26,9 @@ counts take_counts();
 
 /// The faults and races seen since the last call, which then no longer fail the program.
 std::vector<std::string> take_reports();
+
+/// While this is set, asking about an event gives an error.
+void fail_event_queries(bool failing);
 
 /// How many device allocations, pinned ranges and events there are.
 std::size_t live_resources();

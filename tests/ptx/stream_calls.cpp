@@ -38,6 +38,7 @@ cudaError_t cudaStreamQuery(cudaStream_t handle) {
 
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   const locked_machine state;
+  state->disturb_captures();
   ++state->tally.waits;
   CUstream_st& stream = state->stream(handle);
   state->streams.run_until(stream, state->streams.enqueue(stream));
@@ -73,8 +74,15 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t handle) {
   return cudaSuccess;
 }
 
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
+  std::swap(*mode, capture_mode);
+  return cudaSuccess;
+}
+
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   const locked_machine state;
+  state->disturb_captures();
+  if (state->fails_queries) return fail(cudaErrorStreamCaptureUnsupported);
   return event->stream == nullptr ? cudaSuccess : poll(*state, *event->stream, event->ticket);
 }
 

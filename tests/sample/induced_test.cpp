@@ -17,6 +17,7 @@ std::vector<ids> induced_by_scan(const test::edges& all, const Batch& batch) {
   for (std::size_t i = 0; i < batch.nodes.size(); ++i) first.emplace(key(i, batch.nodes[i]), i);
   std::vector<ids> found(3);
   for (std::size_t i = 0; i < batch.nodes.size(); ++i) {
+    if (at(first[key(i, batch.nodes[i])]) != i) continue;
     for (std::size_t e = 0; e < all.src.size(); ++e) {
       if (all.dst[e] != batch.nodes[i] || !first.contains(key(i, all.src[e]))) continue;
       found[0].push_back(first[key(i, all.src[e])]);
@@ -97,4 +98,26 @@ TEMPLATE_TEST_CASE("an enclosing subgraph lacks its pair's edges", "[sample]", A
   CHECK(values(batch.nodes) == ids{0, 2, 1, 3, 2});
   CHECK(values(batch.seed_of) == ids{0, 1, 0, 1, 0});
   CHECK(edges_in(batch) == std::vector<ids>{{4, 0, 4}, {0, 0, 2}, {2, 5, 3}});
+}
+
+TEMPLATE_TEST_CASE("an enclosing subgraph does not depend on its batch", "[sample]", ALL_BACKENDS) {
+  TestType ctx;
+  const auto triangle = khop::make_csc<int>(ctx, ids{0, 1, 2}, ids{1, 2, 0}, {.add_reverse = true});
+  const khop::edge_lookup lookup(ctx, triangle);
+  for (const int fanout : {1, -1}) {
+    const auto batch = on_host(ctx, khop::enclosing_subgraphs(ctx, triangle, lookup, {0, 1, 2},
+                                                              {1, 2, 0}, {fanout, fanout}));
+    CHECK(values(batch.nodes) == ids{0, 1, 2, 1, 2, 0, 2, 0, 1});
+    CHECK(batch.num_edges() == 12);
+  }
+}
+
+TEMPLATE_TEST_CASE("repeated nodes and walks induce each edge once", "[sample]", ALL_BACKENDS) {
+  TestType ctx;
+  const auto graph = test::graph_for(ctx, {{0}, {1}, 3});
+  const auto listed = on_host(ctx, khop::induced_subgraph(ctx, graph, ids{0, 1, 1, -1}));
+  CHECK((values(listed.nodes) == ids{0, 1, 1} && values(listed.dst) == ids{1}));
+  const auto walks = khop::random_walks(ctx, graph, {1, 1}, 2, {.against_edges = true});
+  const auto walked = on_host(ctx, khop::induced_subgraph(ctx, graph, walks));
+  CHECK((values(walked.nodes) == ids{1, 0} && walked.num_edges() == 1));
 }

@@ -1,5 +1,6 @@
 #include <functional>
 
+#include "support/files.hpp"
 #include "support/verify.hpp"
 
 using test::at;
@@ -68,7 +69,7 @@ TEMPLATE_TEST_CASE("walks follow their exact laws, on every backend alike", "[sa
     return tally_walks(test::same_everywhere(ctx, [&](auto& by) {
       const auto graph = test::graph_for(by, maze);
       const khop::weight_index index(by, graph, weights);
-      const khop::walk_options options{1, true, 10'000, restart, stop};
+      const khop::walk_options options{1, true, 10'000, restart, stop, true};
       if (kind == 0) return khop::random_walks(by, graph, {0, 0}, 3, options);
       if (kind == 1) return khop::random_walks(by, graph, {0, 0}, 3, options, index(1));
       return khop::node2vec_walks(by, graph, khop::edge_lookup(by, graph), {0, 0}, 3, {0.5, 4},
@@ -85,8 +86,8 @@ TEMPLATE_TEST_CASE("each step of a walk is along its edge id", "[sample]", ALL_B
   TestType ctx;
   const auto edges = test::random_edges(300, 3000, 1);
   const auto graph = test::graph_for(ctx, edges);
-  const auto walks =
-      on_host(ctx, khop::random_walks(ctx, graph, test::iota(300), 9, {.edge_ids = true}));
+  const auto walks = on_host(ctx, khop::random_walks(ctx, graph, test::iota(300), 9,
+                                                     {.edge_ids = true, .against_edges = true}));
   REQUIRE((walks.nodes.shape() == khop::shape(300, 10) &&
            walks.edge_ids.shape() == khop::shape(300, 9)));
   std::size_t wrong = 0;
@@ -100,10 +101,13 @@ TEMPLATE_TEST_CASE("each step of a walk is along its edge id", "[sample]", ALL_B
             : 1U;
   }
   CHECK(wrong == 0);
-  CHECK(values(on_host(ctx, khop::random_walks(ctx, graph, {7}, 0)).nodes) == ids{7});
-  check_error([&] { khop::random_walks(ctx, graph, {300}, 1); }, "starts[0] is 300");
-  check_error([&] { khop::random_walks(ctx, graph, {0}, 1, {.restart = 2}); }, "restart is 2");
-  check_error([&] { khop::random_walks(ctx, graph, {0}, 1, {}, khop::uniform(2)); },
+  const khop::walk_options back{.against_edges = true};
+  CHECK(values(on_host(ctx, khop::random_walks(ctx, graph, {7}, 0, back)).nodes) == ids{7});
+  check_error([&] { khop::random_walks(ctx, graph, {300}, 1, back); }, "starts[0] is 300");
+  check_error(
+      [&] { khop::random_walks(ctx, graph, {0}, 1, {.restart = 2, .against_edges = true}); },
+      "restart is 2");
+  check_error([&] { khop::random_walks(ctx, graph, {0}, 1, back, khop::uniform(2)); },
               "a fanout of 1");
 }
 
@@ -138,7 +142,8 @@ TEMPLATE_TEST_CASE("metapath walks give PinSAGE its neighbors", "[sample]", ALL_
 TEMPLATE_TEST_CASE("the most visited nodes are those of a plain count", "[sample]", ALL_BACKENDS) {
   TestType ctx;
   const auto graph = test::graph_for(ctx, test::random_edges(200, 1500, 1));
-  const auto walks = khop::random_walks(ctx, graph, test::iota(50), 6, {.walks_per_start = 20});
+  const auto walks = khop::random_walks(ctx, graph, test::iota(50), 6,
+                                        {.walks_per_start = 20, .against_edges = true});
   const auto seen = khop::to_host(ctx, walks);
   for (const int k : {0, 3, 30, -1}) {
     std::vector<ids> expected(3);
@@ -156,5 +161,31 @@ TEMPLATE_TEST_CASE("the most visited nodes are those of a plain count", "[sample
       }
     }
     CHECK((test::contents(on_host(ctx, khop::most_visited(ctx, walks, k, {20}))) == expected));
+  }
+}
+
+TEMPLATE_TEST_CASE("a walk follows the edges, or is refused", "[sample]", ALL_BACKENDS) {
+  TestType ctx;
+  const auto path = [&](khop::build_options options) {
+    return khop::make_csc<int>(ctx, ids{0, 1}, ids{1, 2}, options);
+  };
+  const auto walk = [&](const auto& graph, int start, int length, khop::walk_options options = {}) {
+    return values(on_host(ctx, khop::random_walks(ctx, graph, {start}, length, options)).nodes);
+  };
+  const auto outgoing = path({.direction = khop::direction::outgoing});
+  CHECK(walk(outgoing, 0, 2) == ids{0, 1, 2});
+  CHECK(walk(path({.add_reverse = true}), 0, 1) == ids{0, 1});
+  CHECK(walk(path({}), 2, 2, {.against_edges = true}) == ids{2, 1, 0});
+  check_error([&] { walk(path({}), 0, 2); }, "build it for direction::outgoing");
+  check_error([&] { walk(outgoing, 2, 2, {.against_edges = true}); }, "cannot go against them");
+  if constexpr (test::is_cpu<TestType>) {
+    const test::scratch_folder folder;
+    khop::save_csc(folder / "graph", outgoing);
+    CHECK(walk(khop::load_csc(ctx, folder / "graph"), 0, 2) == ids{0, 1, 2});
+    CHECK(walk(khop::without_edges(ctx, outgoing, khop::edge_lookup(ctx, outgoing), {{1, 2}}), 0,
+               2) == ids{0, 1, -1});
+    const auto typed =
+        khop::typed_builder<>().add_nodes("a", 2).add_edges({"a", "to", "a"}, {0}, {1}).build(ctx);
+    check_error([&] { khop::metapath_walks(ctx, typed, {"to"}, {0}, 1); }, "direction::outgoing");
   }
 }

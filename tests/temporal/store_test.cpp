@@ -108,23 +108,23 @@ TEST_CASE("a saved store comes back whole", "[temporal]") {
 TEST_CASE("event batches come in time order, with negatives", "[temporal]") {
   khop::cpu ctx;
   const auto& list = test::small_events;
-  const khop::event_stream stream(ctx, list.src, list.dst, list.times, 4,
-                                  {.seed = 1, .batch_size = 3, .negatives = 2, .candidates = {3}});
+  const khop::event_stream stream(ctx, list.src, list.dst, list.times, 5,
+                                  {.seed = 1, .batch_size = 3, .negatives = 2, .candidates = {4}});
   REQUIRE(stream.epoch(0).size() == 2);
   const auto batch = stream.epoch(0)[0];
   CHECK(batch.eid == ids{1, 0, 3});
-  CHECK(batch.nodes() == ids{2, 1, 2, 1, 0, 0, 3, 3, 3, 3, 3, 3});
+  CHECK(batch.nodes() == ids{2, 1, 2, 1, 0, 0, 4, 4, 4, 4, 4, 4});
   CHECK(batch.times() == ids{3, 5, 6, 3, 5, 6, 3, 5, 6, 3, 5, 6});
   CHECK(stream.slice(2, 4).epoch(0)[0].eid == ids{3, 2});
 
-  const auto store = test::store_for(ctx, list);
+  const auto store = test::store_for(ctx, {list.src, list.dst, list.times, 5, true});
   khop::temporal_context tc(ctx, store);
   CHECK(batch.block(tc).num_dst() == 12);
   auto events = batch.block_adj(tc);
   CHECK(seen_ids(ctx, events.srcnodes()) == ids{1, 0, 0, 2, 1, 2});
   CHECK(seen_ids(ctx, khop::coalesce(events).eid()) == ids{3, 0, 3});
 
-  const auto many = test::random_events(10, 500, 50, 1);
+  const auto many = test::random_events(10, 500, 5000, 1);
   const auto negatives = [&](std::size_t batch_size, std::uint64_t epoch) {
     ids all;
     const khop::event_stream source(ctx, many.src, many.dst, many.times, 10, {1, batch_size});
@@ -134,5 +134,13 @@ TEST_CASE("event batches come in time order, with negatives", "[temporal]") {
   };
   const ids drawn = negatives(7, 0);
   CHECK((drawn == negatives(200, 0) && drawn != negatives(7, 1) &&
-         std::set(drawn.begin(), drawn.end()).size() == 10));
+         std::set(drawn.begin(), drawn.end()) == std::set(many.dst.begin(), many.dst.end())));
+}
+
+TEMPLATE_TEST_CASE("memory keeps the latest of a call's rows", "[temporal]", ALL_BACKENDS) {
+  TestType ctx;
+  khop::node_memory<> memory(ctx, 2, 1);
+  memory.update(ctx, {0, 1, 0, 1}, {10.0F, 20.0F, 30.0F, 40.0F}, {2, 5, 1, 5});
+  CHECK(seen_ids(ctx, memory.rows().read(ctx)) == ids{10, 40});
+  CHECK(seen_ids(ctx, memory.times().read(ctx)) == ids{2, 5});
 }

@@ -10,6 +10,12 @@
 #define KHOP_HOST_DEVICE
 #endif
 
+// nvcc only warns of a host function that a kernel calls, such as std::min in a rule, and then
+// leaves the kernel empty. That call is in the user's code, so this holds to the end of the file.
+#ifdef __NVCC__
+#pragma nv_diag_error 20011, 20013, 20014, 20015
+#endif
+
 namespace khop::detail {
 
 /// A prefetch on the host, for code that a GPU runs too. Without the asm, g++ deletes the calls of

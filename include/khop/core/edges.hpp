@@ -7,6 +7,9 @@
 
 namespace khop {
 
+/// Which edges of a node its column lists, and so which are sampled and walked.
+enum class direction { incoming, outgoing };
+
 struct build_options {
   /// Each edge is followed by its reverse, with the same id. A self loop is its own reverse.
   bool add_reverse = false;
@@ -14,6 +17,7 @@ struct build_options {
   bool drop_repeats = false;
   /// Keep each edge's position in the input as its id.
   bool edge_ids = true;
+  khop::direction direction = direction::incoming;
 };
 
 namespace detail {
@@ -24,6 +28,8 @@ struct edge_input {
   const Dst* dst;
   std::size_t size;
   std::size_t num_nodes;
+
+  edge_input<Dst, Src> reversed() const { return {dst, src, size, num_nodes}; }
 };
 
 template <class Node, class Offset, place Place>

@@ -4,6 +4,7 @@
 // of work at once; a GPU runs it later, so a size that it computes is at first only bounded.
 //
 //   allocate<T>(shape)   input(range)            memory that the backend works in
+//   in_place(range)      keep(use)               input, if it is large; a use until the job ends
 //   for_each(n, f)       for_each_edge(...)      f(i); f(row, edge) over a CSC
 //   scan(n, f, sums)     sum(a, b)               exclusive sums of f(i); the total of two sizes
 //   total(n, f)          fill_with_ones(array)   the sum of f(i); all bits set
@@ -12,6 +13,7 @@
 //   size_at(word, bound)                         a size that queued work leaves in memory
 //   require(n, test)     check_readable(...)     checks, which throw at the latest in wait()
 //   wait()               size(bounded_size)      the one wait, and the exact sizes after it
+//   fit(result)                                  frees what its arrays hold far past their sizes
 //
 // `expand`, `relabeler`, `sort`, `sort_edges`, `count_ids`, `gather`, `scatter` and `reduce_rows`
 // are overloaded on the job's type.

@@ -73,6 +73,24 @@ auto order_by(Job& job, std::size_t size, const KeyOf& key_of,
   return out;
 }
 
+template <class T>
+struct goes_back {
+  const T* times;
+
+  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
+    return i > 0 && times[i] < times[i - 1] ? 1 : 0;
+  }
+};
+
+/// The positions of checked times in time order, or none if they are in it. It waits.
+template <class Job, class T>
+array<std::size_t, Job::memory> time_order(Job& job, const T* times, std::size_t count) {
+  const bounded_size descents = job.total(count, goes_back<T>{times});
+  job.wait();
+  if (job.size(descents) == 0) return {};
+  return order_by(job, count, number_key<T>{times}).positions;
+}
+
 struct find_start {
   const std::uint64_t* keys;
   std::size_t size;

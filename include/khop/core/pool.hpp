@@ -15,6 +15,12 @@
 #include "khop/core/fork.hpp"
 #include "khop/core/memory.hpp"
 
+// Null unless the program has the address sanitizer.
+// NOLINTBEGIN(bugprone-reserved-identifier)
+extern "C" [[gnu::weak]] void __asan_poison_memory_region(const volatile void*, std::size_t);
+extern "C" [[gnu::weak]] void __asan_unpoison_memory_region(const volatile void*, std::size_t);
+// NOLINTEND(bugprone-reserved-identifier)
+
 namespace khop {
 
 inline constexpr std::size_t default_idle_bytes = std::size_t{4} << 30;
@@ -29,8 +35,9 @@ namespace detail {
 
 class pool : public memory_source {
  public:
-  pool(std::shared_ptr<memory_source> upstream, std::size_t max_idle_bytes)
+  pool(std::shared_ptr<memory_source> upstream, std::size_t max_idle_bytes, bool on_host = true)
       : upstream_(std::move(upstream)),
+        poisons_(on_host && __asan_poison_memory_region != nullptr),
         caches_(max_idle_bytes > 0),
         max_idle_bytes_(max_idle_bytes) {}
   ~pool() override { shrink_to(0); }
@@ -59,6 +66,7 @@ class pool : public memory_source {
     shrink_to(max_idle_bytes_ - bytes);
     bin& home = idle_[class_index(bytes)];
     home.blocks.push_back(data);
+    if (poisons_) __asan_poison_memory_region(data, bytes);
     home.block_bytes = bytes;
     home.last_use = ++clock_;
     usage_.idle_bytes += bytes;
@@ -107,12 +115,18 @@ class pool : public memory_source {
     if (found == first + classes) {
       data = grow(bytes);
     } else {
-      data = found->blocks.back();
-      found->blocks.pop_back();
+      data = pop(*found);
       bytes = found->block_bytes;
-      usage_.idle_bytes -= bytes;
     }
     usage_.used_bytes += bytes;
+    return data;
+  }
+
+  void* pop(bin& from) noexcept {
+    void* const data = from.blocks.back();
+    from.blocks.pop_back();
+    usage_.idle_bytes -= from.block_bytes;
+    if (poisons_) __asan_unpoison_memory_region(data, from.block_bytes);
     return data;
   }
 
@@ -132,13 +146,12 @@ class pool : public memory_source {
       bin& oldest = *std::ranges::min_element(idle_, [](const bin& a, const bin& b) {
         return std::pair(a.blocks.empty(), a.last_use) < std::pair(b.blocks.empty(), b.last_use);
       });
-      upstream_->release(oldest.blocks.back(), oldest.block_bytes);
-      oldest.blocks.pop_back();
-      usage_.idle_bytes -= oldest.block_bytes;
+      upstream_->release(pop(oldest), oldest.block_bytes);
     }
   }
 
   std::shared_ptr<memory_source> upstream_;
+  bool poisons_;  ///< so that the sanitizer reports a view of a freed array
   mutable fork_safe_mutex mutex_;
   std::array<bin, 4 * 65> idle_;
   bool caches_;
@@ -163,6 +176,7 @@ class open_pool {
 
   Pool& operator*() const { return *pool_; }
   Pool* operator->() const { return pool_.get(); }
+  std::weak_ptr<Pool> watch() const { return pool_; }
 
  private:
   std::shared_ptr<Pool> pool_;

@@ -14,8 +14,10 @@ struct pruned_view : View {
   const std::size_t* directory;  ///< for each stretch of 2^shift positions, the holes before it
   std::size_t shift;
 
+  using whole_view = View;
+
   template <class Node>
-  KHOP_HOST_DEVICE column<Node> prune(column<Node> edges) const {
+  KHOP_HOST_DEVICE column<Node> prune(column<Node> edges, query /*asked*/) const {
     const std::size_t end = edges.end();
     const std::size_t first = directory[edges.first >> shift];
     const edge_run near{0, 0, holes + first, directory[(end >> shift) + 1] - first};
@@ -29,7 +31,29 @@ struct pruned_view : View {
 
   template <class Query>
   KHOP_HOST_DEVICE auto candidates(Query asked) const {
-    return prune(View::candidates(asked));
+    return prune(View::candidates(asked), asked);
+  }
+};
+
+/// Each query of a hop has holes of its own.
+template <class View>
+struct query_pruned_view : View {
+  const std::size_t* holes;
+  const std::size_t* starts;  ///< of each query's holes; null if none has any
+
+  using whole_view = View;
+
+  template <class Node>
+  KHOP_HOST_DEVICE column<Node> prune(column<Node> edges, query asked) const {
+    if (starts == nullptr) return edges;
+    edges.holes = holes + starts[asked.row];
+    edges.num_holes = starts[asked.row + 1] - starts[asked.row];
+    edges.degree -= edges.num_holes;
+    return edges;
+  }
+
+  KHOP_HOST_DEVICE auto candidates(query asked) const {
+    return prune(View::candidates(asked), asked);
   }
 };
 

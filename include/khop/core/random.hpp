@@ -3,8 +3,6 @@
 // query has a stream of its own. Ranges are reduced by Lemire's multiply-and-reject, without bias.
 #pragma once
 
-#include <unistd.h>
-
 #include <cstdint>
 #include <optional>
 
@@ -57,32 +55,14 @@ enum class purpose : std::uint32_t {
   shuffle = 2,
   batch = 3,
   negatives = 4,
-  walks = 5
+  walks = 5,
+  sibling = 6
 };
 
 KHOP_HOST_DEVICE constexpr std::uint64_t derive_key(std::uint64_t seed, purpose use,
                                                     std::uint64_t step, std::uint32_t variant = 0) {
   return philox::encrypt(seed, {step, std::uint64_t{variant} << 32 | std::uint32_t(use)}).low;
 }
-
-inline std::uint64_t fresh_seed() {
-  std::uint64_t seed = 0;
-  if (::getentropy(&seed, sizeof seed) != 0) fail<error>("the system gave no random seed");
-  return seed;
-}
-
-/// A context's seed, and from it a new one for each call that brings none.
-class seed_sequence {
- public:
-  explicit seed_sequence(std::optional<std::uint64_t> seed) : seed_(seed ? *seed : fresh_seed()) {}
-
-  std::uint64_t seed() const { return seed_; }
-  std::uint64_t next_seed() { return derive_key(seed_, purpose::call_seed, calls_++); }
-
- private:
-  std::uint64_t seed_;
-  std::uint64_t calls_ = 0;
-};
 
 template <class Ctx>
 std::uint64_t seed_or_next(Ctx& ctx, std::optional<std::uint64_t> given) {

@@ -36,6 +36,9 @@ struct row_target {
 template <class T>
 using sum_of = std::conditional_t<std::is_same_v<T, double>, double, float>;
 
+/// So many rows are added in that type, and the sums of such runs as doubles, so that none drifts.
+inline constexpr std::size_t rows_in_a_run = 96;
+
 /// Output row g is the sum or mean of the rows from starts[g] to starts[g + 1].
 struct row_groups {
   const std::size_t* starts;  ///< null: each row is a group of its own

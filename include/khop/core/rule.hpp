@@ -158,7 +158,7 @@ class picks {
 
 template <class R, class Node = std::int32_t, class Query = query>
 concept rule =
-    std::is_trivially_copyable_v<R> &&
+    (std::is_trivially_copyable_v<R> || requires { R::keeps_memory; }) &&
     requires(const R& r, column<Node> edges, Query asked, generator& random, picks& out) {
       { r.bound() } -> std::convertible_to<std::size_t>;
       r.pick(r.plan(edges, asked).state, random, out);

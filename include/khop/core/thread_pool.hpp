@@ -11,39 +11,16 @@
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
-#include <fstream>
 #include <mutex>
 #include <system_error>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "khop/core/cores.hpp"
 #include "khop/core/memory.hpp"
 
 namespace khop::detail {
-
-/// The cores that this process may run on, or its container's CPU quota if that is less.
-inline std::size_t usable_cores() {
-  std::size_t cores = std::thread::hardware_concurrency();
-  if (cpu_set_t allowed; ::sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
-    cores = as_size(CPU_COUNT(&allowed));
-  }
-  std::size_t quota = 0;
-  std::size_t period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period > 0) {
-    cores = std::min(cores, divide_up(quota, period));
-  }
-  return std::max<std::size_t>(cores, 1);
-}
-
-inline constexpr int max_threads = 4096;
-
-/// For an option named `threads`, in which 0 stands for the usable cores.
-inline std::size_t thread_count(int asked) {
-  if (asked < 0 || asked > max_threads)
-    fail("threads is ", asked, ": it must be from 0 to ", max_threads);
-  return asked == 0 ? usable_cores() : as_size(asked);
-}
 
 /// Moves this thread to any other of its cores, if it is on `core`. In a virtual machine the kernel
 /// often wakes a thread on the core of the one that woke it, and leaves both there for long.

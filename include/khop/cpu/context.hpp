@@ -9,8 +9,9 @@
 
 #include "khop/core/fork.hpp"
 #include "khop/core/pool.hpp"
-#include "khop/core/random.hpp"
+#include "khop/core/seeds.hpp"
 #include "khop/core/thread_pool.hpp"
+#include "khop/core/use.hpp"
 #include "khop/cpu/label_table.hpp"
 #include "khop/cpu/lanes.hpp"
 
@@ -33,7 +34,8 @@ namespace detail {
 class cpu_job;
 }
 
-/// Serves one thread at a time. Threads start with the first call that is large enough for them.
+/// Serves one thread at a time, and refuses a second. Its own threads start with the first call
+/// that is large enough for them.
 class cpu {
  public:
   using job = detail::cpu_job;
@@ -41,16 +43,17 @@ class cpu {
   static constexpr int max_threads = detail::max_threads;
 
   explicit cpu(const cpu_options& options = {})
-      : cpu(options,
-            std::make_shared<const detail::open_pool<detail::pool>>(std::make_shared<detail::pool>(
-                detail::global_source<detail::host_source>(), options.max_idle_bytes))) {}
+      : cpu(options, detail::seed_sequence(options.seed),
+            std::make_shared<shared_memory>(options.max_idle_bytes)) {}
 
-  /// A context for one of `count` threads that take this one's place. It shares this one's pool,
-  /// has its share of the threads, and a seed of its own.
+  /// A context for one of `count` threads that take this one's place. It shares this one's memory,
+  /// has its share of the threads, and a seed that follows from this one's.
   cpu sibling(std::size_t count) const {
     const auto share =
         static_cast<int>(std::max<std::size_t>(threads_ / std::max<std::size_t>(count, 1), 1));
-    return {{.threads = share, .max_table_bytes = max_table_bytes_, .max_isa = isa_}, pool_};
+    return {{.threads = share, .max_table_bytes = max_table_bytes_, .max_isa = isa_},
+            seeds_.next_sibling(),
+            shared_};
   }
 
   std::size_t threads() const { return threads_; }
@@ -62,32 +65,41 @@ class cpu {
   /// An uninitialised array from this context's pool.
   template <class T, place Place = place::host>
   array<T, Place> allocate(shape dims) {
-    return {**pool_, std::move(dims)};
+    return {*shared_->pool, std::move(dims)};
   }
 
-  /// The relabeling table counts as idle.
+  /// That of this context and its siblings, a loader's workers among them.
   pool_usage usage() const {
-    pool_usage total = (*pool_)->usage();
-    total.idle_bytes += labels_.bytes();
+    pool_usage total = shared_->pool->usage();
+    total.idle_bytes += shared_->tables.bytes();
     return total;
   }
 
-  /// Gives all idle memory back to the system.
+  /// Gives all of their idle memory back to the system.
   void trim() {
-    (*pool_)->trim();
-    labels_ = {};
+    shared_->pool->trim();
+    shared_->tables.clear();
   }
 
  private:
   friend job;
-  using shared_pool = std::shared_ptr<const detail::open_pool<detail::pool>>;
 
-  cpu(const cpu_options& options, shared_pool pool)
+  struct shared_memory {
+    explicit shared_memory(std::size_t max_idle_bytes)
+        : pool(std::make_shared<detail::pool>(detail::global_source<detail::host_source>(),
+                                              max_idle_bytes)) {}
+
+    detail::open_pool<detail::pool> pool;
+    detail::idle_tables tables;
+  };
+
+  cpu(const cpu_options& options, detail::seed_sequence seeds,
+      std::shared_ptr<shared_memory> shared)
       : threads_(detail::thread_count(options.threads)),
         max_table_bytes_(options.max_table_bytes),
         isa_(std::min(options.max_isa, best_isa())),
-        seeds_(options.seed),
-        pool_(std::move(pool)) {}
+        seeds_(seeds),
+        shared_(std::move(shared)) {}
 
   detail::thread_pool& helpers() {
     if (helpers_.get() == nullptr) {
@@ -100,8 +112,8 @@ class cpu {
   std::size_t max_table_bytes_;
   isa isa_;
   detail::seed_sequence seeds_;
-  shared_pool pool_;
-  detail::label_table labels_;
+  std::shared_ptr<shared_memory> shared_;
+  detail::users users_;
   detail::process_local<detail::thread_pool> helpers_;
 };
 

@@ -17,17 +17,23 @@
 
 namespace khop::detail {
 
-class cpu_job : immovable {
+class cpu_job : public job_uses {
  public:
   static constexpr place memory = place::host;
 
   /// How many chains of dependent reads one call of a functor should follow at once.
   static constexpr std::size_t lockstep = 64;
 
-  explicit cpu_job(cpu& ctx) : ctx_(ctx) {}
+  explicit cpu_job(cpu& ctx) : job_uses(ctx.users_), ctx_(ctx) {}
+  ~cpu_job() {
+    if (!labels_.empty()) ctx_.shared_->tables.take_back(labels_);
+  }
 
   isa instruction_set() const { return ctx_.isa_; }
-  label_table& labels() { return ctx_.labels_; }
+  label_table& labels() {
+    if (labels_.empty()) ctx_.shared_->tables.lend(labels_);
+    return labels_.front();
+  }
   std::size_t max_table_bytes() const { return ctx_.max_table_bytes_; }
 
   template <class T>
@@ -55,6 +61,13 @@ class cpu_job : immovable {
                   "the CPU cannot read device memory: copy it with khop::to_host");
     return detail::data_of(range);
   }
+
+  template <contiguous R>
+  const element_of<R>* in_place(const R& range) {
+    return input(range);
+  }
+
+  static bool owns(const placed_bytes& bytes) { return bytes.where == memory; }
 
   static void check_readable(const placed_bytes& bytes, const char* name) {
     require_on_host(bytes, name);
@@ -193,6 +206,7 @@ class cpu_job : immovable {
   }
 
   static void wait() {}
+  static void fit(auto& /*result*/) {}
   static std::size_t size(bounded_size size) { return size.get(); }
 
  private:
@@ -211,6 +225,7 @@ class cpu_job : immovable {
   }
 
   cpu& ctx_;
+  idle_tables::loan labels_;
 };
 
 }  // namespace khop::detail

@@ -6,8 +6,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <list>
+#include <mutex>
 
 #include "khop/core/array.hpp"
+#include "khop/core/fork.hpp"
 
 namespace khop::detail {
 
@@ -50,6 +53,38 @@ class label_table {
   array<std::uint32_t> words_;
   std::uint32_t base_ = 1;
   std::uint32_t end_ = 1;
+};
+
+/// The tables that no call is using, of a context and its siblings.
+class idle_tables {
+ public:
+  /// No table, or one.
+  using loan = std::list<label_table>;
+
+  void lend(loan& to) {
+    const std::lock_guard lock(mutex_);
+    if (tables_.empty()) tables_.emplace_back();
+    to.splice(to.end(), tables_, tables_.begin());
+  }
+  void take_back(loan& from) noexcept {
+    const std::lock_guard lock(mutex_);
+    tables_.splice(tables_.begin(), from);
+  }
+
+  std::size_t bytes() const {
+    const std::lock_guard lock(mutex_);
+    std::size_t total = 0;
+    for (const label_table& table : tables_) total += table.bytes();
+    return total;
+  }
+  void clear() {
+    const std::lock_guard lock(mutex_);
+    tables_.clear();
+  }
+
+ private:
+  mutable fork_safe_mutex mutex_;
+  loan tables_;
 };
 
 }  // namespace khop::detail

@@ -122,11 +122,11 @@ void locate(const timed_view<Node, Offset, Time> graph, const Queries queries, s
   }
 }
 
-template <class View, class Queries, class Visit>
-void locate(const pruned_view<View> graph, const Queries queries, std::size_t begin,
-            std::size_t end, const Visit& visit) {
-  locate(static_cast<const View&>(graph), queries, begin, end,
-         [&](auto edges, auto asked) { visit(graph.prune(edges), asked); });
+template <pruned View, class Queries, class Visit>
+void locate(const View graph, const Queries queries, std::size_t begin, std::size_t end,
+            const Visit& visit) {
+  locate(static_cast<const View::whole_view&>(graph), queries, begin, end,
+         [&](auto edges, auto asked) { visit(graph.prune(edges, asked), asked); });
 }
 
 }  // namespace khop::detail

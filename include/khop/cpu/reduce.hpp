@@ -46,25 +46,36 @@ struct reduce_lanes {
     }
     const std::size_t ahead = rows_ahead(rows.width);
     const bool uncached = rows.count * rows.width >= streaming_bytes;
+    list<double> totals;
     for (std::size_t group = begin; group < end; ++group) {
       const std::size_t first = groups.start(group);
       const std::size_t last = groups.start(group + 1);
-      if (first == last) std::fill_n(out + group * size, size, sum{0});
+      sum* const sums = out + group * size;
       // Adjacent rows that are not in the caches come fastest in their order.
       const bool in_order =
           uncached && last - first > 1 && rows[first + 1] == rows[first] + rows.width;
+      const bool is_long = last - first > rows_in_a_run;
+      if (first == last) std::fill_n(sums, size, sum{0});
+      if (is_long) totals.assign(size, 0);
       for (std::size_t from = first, to = 0; from < last; from = to) {
         to = lesser(from + (in_order ? 1 : band_rows), last);
-        add_band<Lanes>(band<Id>{rows, from, to, std::max(ahead, to - from), from != first,
-                                 groups.mean && to == last ? last - first : 1, out + group * size,
+        add_band<Lanes>(band<Id>{rows, from, to, std::max(ahead, to - from),
+                                 (from - first) % rows_in_a_run != 0,
+                                 groups.mean && to == last && !is_long ? last - first : 1, sums,
                                  out + lesser(group + 2, end - 1) * size},
                         std::make_index_sequence<strip_registers>());
+        if (!is_long || (to < last && (to - first) % rows_in_a_run != 0)) continue;
+        for (std::size_t i = 0; i < size; ++i) totals[i] += static_cast<double>(sums[i]);
       }
+      for (std::size_t i = 0; is_long && i < size; ++i)
+        sums[i] =
+            static_cast<sum>(totals[i]) * (groups.mean ? 1 / static_cast<sum>(last - first) : 1);
     }
   }
 
  private:
   static constexpr std::size_t band_rows = 12;
+  static_assert(rows_in_a_run % band_rows == 0);
   static constexpr std::size_t strip_registers = 4;
 
   /// Consecutive rows of one group.

@@ -84,13 +84,13 @@ std::vector<std::int64_t> rows_to_cache(const Scores& scores, std::size_t num_ro
 /// scores, as many as fit the budget. There is a score for each row, on the host.
 template <context Ctx, integer_range Scores>
 void cache_rows(Ctx& ctx, const any_feature& table, byte_size budget, const Scores& scores) {
+  const auto alone = table.table_to_change();
   auto hottest = detail::rows_to_cache(scores, table.num_rows(), table.table().row_bytes, budget);
-  table.table_to_change().cache = nullptr;  // first, so that two never share the budget
-  table.table_to_change().cache =
-      detail::fill_cache(ctx, table.table(), budget.bytes, std::move(hottest));
+  alone->cache = nullptr;  // first, so that two never share the budget
+  alone->cache = detail::fill_cache(ctx, table.table(), budget.bytes, std::move(hottest));
 }
 
-inline void drop_cache(const any_feature& table) { table.table_to_change().cache = nullptr; }
+inline void drop_cache(const any_feature& table) { table.table_to_change()->cache = nullptr; }
 
 namespace detail {
 

@@ -19,7 +19,7 @@ namespace khop {
 
 /// A feature of any element type. Copies are handles of one table: what is done through one,
 /// pinning included, shows through all. Reads are safe from many threads; anything else needs the
-/// table alone.
+/// table alone, and is refused otherwise.
 class any_feature {
  public:
   explicit any_feature(detail::feature_table table)
@@ -45,45 +45,44 @@ class any_feature {
     const std::size_t lead = reinterpret_cast<std::uintptr_t>(memory.data) % detail::page_size();
     if (::msync(memory.mutable_data() - lead, lead + memory.size, MS_SYNC) != 0)
       detail::fail_system("write", "the feature's file");
+    if (table_->file_metadata.value_or(metadata()) != metadata())
+      detail::fail(
+          "the rows are on the disk, but changed metadata is not: call khop::save_feature");
   }
 
+  /// For its type and shape. Its rows are reached through the next three.
   const detail::feature_table& table() const { return *table_; }
 
-  detail::feature_table& table_to_change() const {
-    detail::feature_table& unshared = table_to_grow();
+  detail::in_use<const detail::feature_table> table_to_read() const {
+    return {begin_use(detail::use::reads), *table_};
+  }
+
+  detail::in_use<detail::feature_table> table_to_change() const {
+    auto alone = table_to_grow();
     table_->revision = detail::new_revision();
-    return unshared;
+    return alone;
   }
 
   /// For changes that leave the present rows as they are.
-  detail::feature_table& table_to_grow() const {
-    if (table_->readers > 0) {
-      detail::fail(
-          "a loader's workers are reading this feature: change it between epochs, or set .workers "
-          "= 0");
-    }
-    return *table_;
+  detail::in_use<detail::feature_table> table_to_grow() const {
+    return {begin_use(detail::use::changes), *table_};
   }
 
   /// A number that no other table has, and that changes with every update.
   std::uint64_t revision() const { return table_->revision; }
 
-  /// Refuses changes for as long as the result lives.
-  std::shared_ptr<void> freeze() const {
-    ++table_->readers;
-    return {nullptr, [frozen = table_](void*) { --frozen->readers; }};
-  }
-
   /// Another feature, with no cache, over f(this one's memory).
   template <class F>
   any_feature with_memory(const F& f) const {
+    const auto reading = table_to_read();
     detail::expect_scan(table_->memory);
     return any_feature(table_->over(f(table_->memory)));
   }
 
   template <class F>
   void replace_memory(const F& f) {
-    table_to_grow().memory = f(table_->memory);
+    const auto alone = table_to_grow();
+    table_->memory = f(table_->memory);
     table_->spare_bytes = 0;
   }
 
@@ -91,9 +90,13 @@ class any_feature {
   struct shared_table : detail::feature_table {
     explicit shared_table(detail::feature_table table) : feature_table(std::move(table)) {}
 
-    std::atomic<std::size_t> readers = 0;
+    detail::users users;
     std::uint64_t revision = detail::new_revision();
   };
+
+  detail::use begin_use(detail::use::kind how) const {
+    return {std::shared_ptr<const detail::users>(table_, &table_->users), how, "this feature"};
+  }
 
   std::shared_ptr<shared_table> table_;
 };
@@ -118,7 +121,7 @@ class feature : public any_feature {
   template <range_of<T> R>
   feature(R&& values, const shape& dims, const feature_metadata& notes = {})
       : any_feature(detail::feature_table(dtype_of<T>, dims, std::size(values))) {
-    table_to_change().memory = detail::hold(std::forward<R>(values));
+    table_to_change()->memory = detail::hold(std::forward<R>(values));
     metadata() = notes;
   }
 
@@ -144,14 +147,16 @@ class feature : public any_feature {
   /// A copy of `count` rows from `first` on.
   template <context Ctx>
   array<T, Ctx::memory> slice(Ctx& ctx, std::size_t first, std::size_t count) const {
-    return detail::slice_rows<T>(ctx, table(), first, count, row_shape().stacked(count));
+    const auto reading = table_to_read();
+    return detail::slice_rows<T>(ctx, reading, first, count, row_shape().stacked(count));
   }
 
   /// The rows of `ids`, in their order, in the context's memory.
   template <context Ctx, integer_range Ids = id_list>
   array<T, Ctx::memory> read(Ctx& ctx, const Ids& ids) const {
-    auto rows = ctx.template allocate<T>(table().row_shape.stacked(std::size(ids)));
-    read(ctx, ids, rows);
+    const auto reading = table_to_read();
+    auto rows = ctx.template allocate<T>(reading->row_shape.stacked(std::size(ids)));
+    detail::read_rows(ctx, reading, ids, detail::bytes_of(rows));
     return rows;
   }
 
@@ -160,7 +165,7 @@ class feature : public any_feature {
   template <context Ctx, integer_range Ids = id_list, borrowable Out>
     requires std::is_same_v<decltype(detail::data_of(std::declval<Out&>())), T*>
   void read(Ctx& ctx, const Ids& ids, Out&& out) const {
-    detail::read_rows(ctx, table(), ids, detail::bytes_of(out));
+    detail::read_rows(ctx, table_to_read(), ids, detail::bytes_of(out));
   }
 
   void read(KHOP_MISUSE) const = delete;  // takes (non-const ctx, array of integer ids[, out])
@@ -169,6 +174,7 @@ class feature : public any_feature {
   template <context Ctx, integer_range Ids = id_list>
     requires std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, float>
   array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids) const {
+    const auto reading = table_to_read();
     const std::size_t count = detail::list_size(ids, "ids");
     typename Ctx::job job(ctx);
     auto out = job.template allocate<float>(table().row_shape.stacked(count));
@@ -185,11 +191,13 @@ class feature : public any_feature {
     detail::update_rows(ctx, table_to_change(), values, ids);
   }
 
-  /// Replaces the table, shape included, by a copy of `other` in the same kind of place. A file or
-  /// a borrowed buffer is let go unchanged.
+  /// Replaces the table by a copy of `other` in the same kind of place, shape included, unless
+  /// `other` is flat and has as many values. Shared memory and a file mapped for writing are
+  /// written, and cannot change their shape. Any other file or borrowed buffer is let go unchanged.
   template <context Ctx>
   void update(Ctx& ctx, const feature& other) {
-    detail::replace_table(ctx, table_to_change(), other.table());
+    const auto alone = table_to_change();
+    detail::replace_table(ctx, alone, other.table_to_read());
   }
 
   template <context Ctx, range_of<T> Values>
@@ -203,11 +211,12 @@ class feature : public any_feature {
   /// is first copied, and let go.
   template <context Ctx, range_of<T> Values>
   void append(Ctx& ctx, const Values& values) {
+    const auto alone = table_to_grow();
     const detail::placed_bytes added = detail::bytes_of(values);
     const std::size_t count = detail::count_rows(table(), shape_of(values));
     const detail::placed_bytes held = table().memory;  // the values may be some of these
-    detail::reserve_rows(ctx, table_to_grow(), num_rows() + count);
-    detail::append_rows(ctx, table_to_grow(), added, count);
+    detail::reserve_rows(ctx, alone, num_rows() + count);
+    detail::append_rows(ctx, alone, added, count);
   }
 
   template <class F>

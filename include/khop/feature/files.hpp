@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "khop/feature/store.hpp"
+#include "khop/io/folder.hpp"
 #include "khop/io/npy.hpp"
 
 namespace khop {
@@ -45,13 +46,13 @@ inline feature_metadata read_metadata(file& source, const npy_header& header) {
   return metadata;
 }
 
-inline void write_feature(const std::filesystem::path& path, const feature_table& table) {
+inline void write_feature(file& out, const feature_table& table) {
   require_on_host(table.memory, "the feature");
   expect_scan(table.memory);
   std::string metadata;
   for (const auto& [key, value] : table.metadata)
     metadata += concat(key.size(), ":", key, value.size(), ":", value);
-  write_npy(path, table.memory.data, table.type,
+  write_npy(out, table.memory.data, table.type,
             table.flat ? shape(table.num_rows) : table.row_shape.stacked(table.num_rows), metadata);
 }
 
@@ -66,23 +67,87 @@ inline std::string file_name_of(const feature_key& key) {
   return to_string(key) + ".npy";
 }
 
+inline any_feature read_feature(file& source, access how, load_options options) {
+  const npy_header header = parse_npy_header(source);
+  if (header.shape.size() == 0) source.reject("it holds a single value, and no rows");
+  feature_table table(header.type, header.shape, header.shape.elements());
+  if (how == access::load) {
+    table.memory = hold(read_elements(source, header, options));
+  } else {
+    file mapped(source, how == access::map_write ? O_RDWR : O_RDONLY);
+    table.memory = hold(map_elements(mapped, header, how == access::map_write));
+    table.memory.writable = how == access::map_write;
+  }
+  table.metadata = read_metadata(source, header);
+  if (how == access::map_write) table.file_metadata = table.metadata;
+  return any_feature(std::move(table));
+}
+
+inline part_names store_parts(const std::filesystem::path& folder) {
+  part_names names;
+  const auto add_files = [&](const std::filesystem::path& below) {
+    for (const auto& path : entries_of(folder / below)) {
+      if (path.extension() == ".npy" && !path.filename().string().starts_with('.'))
+        names.push_back(below / path.filename());
+    }
+  };
+  add_files("");
+  for (const std::filesystem::path of : {"node", "edge"}) {
+    if (!is_directory(folder / of)) continue;
+    add_files(of);
+    for (const auto& path : entries_of(folder / of)) {
+      if (is_directory(path)) add_files(of / path.filename());
+    }
+  }
+  return names;
+}
+
+inline constexpr folder_kind store_folder{"store", store_parts};
+
+/// Of the parts whose names start with `prefix`.
+inline feature_store read_store(const saved_folder& saved, const std::string& prefix, access how,
+                                load_options options) {
+  feature_store store;
+  for (const auto& [name, source] : saved.parts()) {
+    if (!name.starts_with(prefix)) continue;
+    const std::filesystem::path path = name.substr(prefix.size());
+    const std::filesystem::path above = path.parent_path();
+    store.add({!above.empty() && *above.begin() == "edge" ? domain::edge : domain::node,
+               above.has_parent_path() ? above.filename() : "", path.stem()},
+              read_feature(*source, how, options));
+  }
+  return store;
+}
+
+/// A store that is being saved, and so may not change.
+class store_to_save {
+ public:
+  void add(const feature_store& store, const std::string& prefix = "") {
+    for (const auto& [key, values] : store) {
+      names_.push_back(prefix + file_name_of(key));
+      tables_.push_back(values.table_to_read());
+    }
+  }
+
+  const part_names& names() const { return names_; }
+
+  void write(const folder_save& save) const {
+    for (std::size_t i = 0; i < names_.size(); ++i)
+      save.add(names_[i], [&](file& out) { write_feature(out, tables_[i]); });
+  }
+
+ private:
+  part_names names_;
+  std::vector<in_use<const feature_table>> tables_;
+};
+
 }  // namespace detail
 
 /// A feature of whatever type the file holds, with its metadata.
 inline any_feature open_feature(const std::filesystem::path& path, access how = access::map,
                                 load_options options = {}) {
   detail::file source(path, how == access::map_write ? O_RDWR : O_RDONLY);
-  const npy_header header = detail::parse_npy_header(source);
-  if (header.shape.size() == 0) source.reject("it holds a single value, and no rows");
-  detail::feature_table table(header.type, header.shape, header.shape.elements());
-  if (how == access::load) {
-    table.memory = detail::hold(detail::read_elements(source, header, options));
-  } else {
-    table.memory = detail::hold(detail::map_elements(source, header, how == access::map_write));
-    table.memory.writable = how == access::map_write;
-  }
-  table.metadata = detail::read_metadata(source, header);
-  return any_feature(std::move(table));
+  return detail::read_feature(source, how, options);
 }
 
 template <class T>
@@ -95,42 +160,25 @@ feature<T> open_feature(const std::filesystem::path& path, access how = access::
 
 /// An existing file is replaced whole or not at all.
 inline void save_feature(const std::filesystem::path& path, const any_feature& values) {
-  const detail::draft replacement(path);
-  detail::write_feature(replacement.path(), values.table());
+  detail::draft replacement(path);
+  detail::write_feature(replacement.start(), values.table_to_read());
   replacement.publish();
 }
 
 /// The features NAME.npy, node/TYPE/NAME.npy, edge/NAME.npy and edge/TYPE/NAME.npy of a folder.
 inline feature_store open_store(const std::filesystem::path& folder, access how = access::map,
                                 load_options options = {}) {
-  feature_store store;
-  const auto add_files = [&](const std::filesystem::path& from, domain of,
-                             const std::string& type) {
-    for (const auto& path : detail::entries_of(from)) {
-      if (path.extension() != ".npy" || path.filename().string().starts_with('.')) continue;
-      store.add({of, type, path.stem().string()}, open_feature(path, how, options));
-    }
-  };
-  add_files(folder, domain::node, "");
-  for (const domain of : {domain::node, domain::edge}) {
-    const auto below = folder / (of == domain::node ? "node" : "edge");
-    if (!is_directory(below)) continue;
-    add_files(below, of, "");
-    for (const auto& path : detail::entries_of(below)) {
-      if (is_directory(path)) add_files(path, of, path.filename().string());
-    }
-  }
-  return store;
+  return detail::read_store({folder, detail::store_folder}, "", how, options);
 }
 
-/// Writes the folder, or replaces it whole or not at all. One that holds other files is refused.
+/// Writes the folder, or replaces the store in it, whole or not at all. One that holds other
+/// features is refused.
 inline void save_store(const std::filesystem::path& folder, const feature_store& store) {
-  std::vector<std::string> names;
-  for (const auto& entry : store) names.push_back(detail::file_name_of(entry.first));
-  const detail::folder_draft replacement(folder, names);
-  for (const auto& [key, values] : store)
-    detail::write_feature(replacement.path() / detail::file_name_of(key), values.table());
-  replacement.publish();
+  detail::store_to_save tables;
+  tables.add(store);
+  detail::folder_save save(folder, detail::store_folder, tables.names());
+  tables.write(save);
+  save.publish();
 }
 
 }  // namespace khop

@@ -47,7 +47,7 @@ template <context Ctx, reducible T, integer_range Colptr = id_list, integer_rang
 auto gather_reduce(Ctx& ctx, const feature<T>& x, const Colptr& colptr, const Ids& ids,
                    reduction how) {
   typename Ctx::job job(ctx);
-  return detail::reduce_columns<T>(job, x.table(), colptr, job.input(ids),
+  return detail::reduce_columns<T>(job, x.table_to_read(), colptr, job.input(ids),
                                    detail::list_size(ids, "ids"), how);
 }
 
@@ -62,7 +62,8 @@ auto gather_reduce(Ctx& ctx, const feature<T>& x, const Nodes& nodes, const Bloc
   detail::require_below(job, row, ids.size(), detail::list_size(nodes, "nodes"), "row");
   job.for_each(ids.size(), detail::global_id<node, element_of<decltype(block.row)>>{
                                job.input(nodes), row, ids.data()});
-  return detail::reduce_columns<T>(job, x.table(), block.colptr, ids.data(), ids.size(), how);
+  return detail::reduce_columns<T>(job, x.table_to_read(), block.colptr, ids.data(), ids.size(),
+                                   how);
 }
 
 }  // namespace khop

@@ -48,7 +48,8 @@ namespace detail {
 template <place Place, class Ctx, class Owner, class Ids>
 named_rows<Place> read_named(Ctx& ctx, Owner& owner, const std::string& name,
                              const any_feature& from, const Ids& ids) {
-  const feature_table& table = from.table();
+  const auto reading = from.table_to_read();
+  const feature_table& table = reading;
   named_rows<Place> rows{
       name, table.type, table.row_shape.stacked(std::size(ids)),
       owner.template allocate<std::byte, Place>({std::size(ids), table.row_bytes})};
@@ -124,7 +125,7 @@ class feature_store {
     return collect<Ctx::memory>(of, type, [&](const std::string& name, const any_feature& from) {
       return named_rows<Ctx::memory>{
           name, from.type(), from.row_shape().stacked(count),
-          detail::slice_rows<std::byte>(ctx, from.table(), first, count,
+          detail::slice_rows<std::byte>(ctx, from.table_to_read(), first, count,
                                         {count, from.table().row_bytes})};
     });
   }

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,6 +44,8 @@ struct feature_table {
   std::size_t row_bytes = 0;
   bool flat = false;  ///< it came, and is saved, with one dimension
   feature_metadata metadata;
+  std::optional<feature_metadata>
+      file_metadata;  ///< what the file has, if it is mapped for writing
   std::shared_ptr<row_cache> cache;
   std::size_t spare_bytes = 0;  ///< owned, past the end of `memory`
 
@@ -61,6 +64,7 @@ struct feature_table {
     feature_table moved = *this;
     moved.memory = std::move(other);
     moved.cache = nullptr;
+    if (moved.memory.backing != memory.backing) moved.file_metadata.reset();
     moved.spare_bytes = 0;
     return moved;
   }
@@ -84,14 +88,13 @@ struct locate_row {
 };
 
 /// Checks the ids, calls use(row_source) to queue work on their rows, and waits. A cache serves the
-/// backend whose memory it is in.
+/// device whose memory it is in.
 template <class Job, class Id, class Use>
 void use_rows(Job& job, const feature_table& table, const Id* ids, std::size_t count,
               const Use& use) {
   job.check_readable(table.memory, "the feature");
   require_below(job, ids, count, table.num_rows, "ids");
-  row_cache* const cache =
-      table.cache && table.cache->rows.where == Job::memory ? table.cache.get() : nullptr;
+  row_cache* const cache = table.cache && job.owns(table.cache->rows) ? table.cache.get() : nullptr;
   row_source<Id> rows{table.memory.data, table.row_bytes, ids, count};
   auto addresses = job.template allocate<const std::byte*>(cache != nullptr ? count : 0);
   bounded_size hits;

@@ -10,11 +10,11 @@
 
 namespace khop::detail {
 
-template <class Ctx>
-void require_own_cache(const feature_table& table) {
-  if (table.cache && table.cache->rows.where != Ctx::memory) {
+template <class Job>
+void require_own_cache(const Job& job, const feature_table& table) {
+  if (table.cache && !job.owns(table.cache->rows)) {
     fail("the feature has a cache in ", name_of(table.cache->rows.where),
-         " memory: update it with that kind of context");
+         " memory: update it with that kind of context, on the same device");
   }
 }
 
@@ -59,9 +59,9 @@ void update_rows(Ctx& ctx, feature_table& table, const Values& values, const Ids
   require_updatable(table);
   if (overlap(table.memory, bytes_of(values)) || overlap(table.memory, bytes_of(ids)))
     fail("the values or the ids overlap the feature");
-  require_own_cache<Ctx>(table);
 
   typename Ctx::job job(ctx);
+  require_own_cache(job, table);
   job.check_readable(table.memory, "the feature");
   const id* const rows = job.input(ids);
   const auto* const from = reinterpret_cast<const std::byte*>(job.input(values));
@@ -85,17 +85,35 @@ void update_rows(Ctx& ctx, feature_table& table, const Values& values, const Ids
   job.wait();
 }
 
-/// The old memory is let go, and not written.
+/// Memory that others see is written. Any other is let go.
 template <class Ctx>
 void replace_table(Ctx& ctx, feature_table& table, feature_table next) {
-  require_own_cache<Ctx>(table);
-  next = next.over(copy_like(ctx, next.memory, table.memory.where));
+  require_own_cache(typename Ctx::job(ctx), table);
+  const placed_bytes values = next.memory;
+  if (next.flat && values.size == table.memory.size) next = table;
+  if (table.memory.backing != nullptr && table.memory.writable) {
+    if (next.num_rows != table.num_rows || next.row_shape != table.row_shape) {
+      fail(
+          "the feature is a file mapped for writing or shared memory, whose shape cannot change: "
+          "copy it with khop::to_host");
+    }
+    require_updatable(table);
+    if (values.data == table.memory.data) return;
+    typename Ctx::job job(ctx);
+    job.copy(table.memory.mutable_data(), values);
+    job.wait();
+    next = table.over(table.memory);
+  } else {
+    next = next.over(copy_like(ctx, values, table.memory.where));
+  }
   next.metadata = table.metadata;
   if (table.cache) {
-    const id_map_view cached = table.cache->ids.view_for(typename Ctx::job(ctx));
+    const auto old = table.cache;
+    if (next.memory.data == table.memory.data) table.cache = nullptr;  // it is stale already
+    const id_map_view cached = old->ids.view_for(typename Ctx::job(ctx));
     const auto hottest =
-        to_host(ctx, view<const std::int64_t, Ctx::memory>(cached.keys, table.cache->ids.size()));
-    next.cache = fill_cache(ctx, next, table.cache->budget, {hottest.begin(), hottest.end()});
+        to_host(ctx, view<const std::int64_t, Ctx::memory>(cached.keys, old->ids.size()));
+    next.cache = fill_cache(ctx, next, old->budget, {hottest.begin(), hottest.end()});
   }
   table = std::move(next);
 }

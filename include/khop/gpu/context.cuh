@@ -9,7 +9,8 @@
 
 #include "khop/core/array.hpp"
 #include "khop/core/pool.hpp"
-#include "khop/core/random.hpp"
+#include "khop/core/seeds.hpp"
+#include "khop/core/use.hpp"
 #include "khop/gpu/options.hpp"
 #include "khop/gpu/pool.cuh"
 
@@ -19,25 +20,25 @@ namespace detail {
 class gpu_job;
 }
 
-/// Serves one thread at a time.
+/// Serves one thread at a time, and refuses a second.
 class gpu {
  public:
   using job = detail::gpu_job;
   static constexpr place memory = place::device;
 
   explicit gpu(const gpu_options& options = {})
-      : queue_{detail::checked_device(options.device), options.stream},
-        options_(options),
-        seeds_(options.seed),
-        device_pool_(std::make_shared<pool>(queue_, place::device, options.max_idle_bytes,
-                                            options.allocator)),
-        pinned_pool_(std::make_shared<pool>(queue_, place::pinned, options.max_idle_bytes)) {}
+      : gpu(options, detail::seed_sequence(options.seed), std::make_shared<detail::pool_family>()) {
+  }
 
-  /// A context for another thread: on the same device, with a stream, pools and a seed of its own.
+  /// A context for another thread: on the same device, with a stream and pools of its own, and a
+  /// seed that follows from this one's.
   gpu sibling(std::size_t /*count*/) const {
     std::shared_ptr<CUstream_st> stream = detail::borrow_stream(device());
-    gpu other({stream.get(), std::nullopt, device(), options_.max_idle_bytes,
-               options_.max_bound_bytes, options_.allocator});
+    const detail::device_scope current(device());
+    gpu_options options = options_;
+    options.stream = stream.get();
+    options.device = device();
+    gpu other(options, seeds_.next_sibling(), family_);
     other.own_stream_ = std::move(stream);
     return other;
   }
@@ -60,17 +61,40 @@ class gpu {
     }
   }
 
-  pool_usage usage(place where = place::device) const { return pool_for(where).usage(); }
+  /// That of this context and its siblings, a loader's workers among them.
+  pool_usage usage(place where = place::device) const {
+    pool_usage total;
+    for (const auto& member : family_->pools(where)) {
+      const pool_usage own = member->usage();
+      total = {total.used_bytes + own.used_bytes, total.idle_bytes + own.idle_bytes,
+               total.allocations + own.allocations};
+    }
+    return total;
+  }
 
-  /// Gives all idle memory back to the driver.
+  /// Gives all of their idle memory back to the driver.
   void trim() {
-    device_pool_->trim();
-    pinned_pool_->trim();
+    for (const place where : {place::device, place::pinned}) {
+      for (const auto& member : family_->pools(where)) member->trim();
+    }
   }
 
  private:
   friend job;
   using pool = detail::stream_pool;
+
+  gpu(const gpu_options& options, detail::seed_sequence seeds,
+      std::shared_ptr<detail::pool_family> family)
+      : queue_{detail::checked_device(options.device, options.stream), options.stream},
+        options_(options),
+        seeds_(seeds),
+        device_pool_(std::make_shared<pool>(queue_, place::device, options.max_idle_bytes,
+                                            options.allocator)),
+        pinned_pool_(std::make_shared<pool>(queue_, place::pinned, options.max_idle_bytes)),
+        family_(std::move(family)) {
+    family_->add(place::device, device_pool_.watch());
+    family_->add(place::pinned, pinned_pool_.watch());
+  }
 
   pool& pool_for(place where) const {
     return where == place::device ? *device_pool_ : *pinned_pool_;
@@ -82,6 +106,8 @@ class gpu {
   detail::seed_sequence seeds_;
   detail::open_pool<pool> device_pool_;
   detail::open_pool<pool> pinned_pool_;
+  std::shared_ptr<detail::pool_family> family_;
+  detail::users users_;
 };
 
 }  // namespace khop

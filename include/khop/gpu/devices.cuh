@@ -36,7 +36,7 @@ class device_guard {
   }
 
  private:
-  std::optional<detail::device_scope> current_;
+  std::optional<detail::current_device> current_;
 };
 
 /// Calls work(ctx) with a new khop::cpu or khop::gpu, and returns what it returns.

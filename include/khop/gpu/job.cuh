@@ -4,16 +4,17 @@
 #pragma once
 
 #include <cstddef>
+#include <cub/block/block_reduce.cuh>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <utility>
 
 #include "khop/core/atomic.hpp"
 #include "khop/core/check.hpp"
+#include "khop/core/fields.hpp"
 #include "khop/core/job.hpp"
 #include "khop/core/pool.hpp"
 #include "khop/gpu/context.cuh"
-#include "khop/gpu/pin_registry.cuh"
 
 namespace khop::detail {
 
@@ -48,6 +49,18 @@ __global__ void __launch_bounds__(threads_per_block)
     terms_kernel(job_record* record, bounded_size size, F f, std::size_t* terms) {
   const std::size_t i = thread_index();
   if (i <= size.bound) terms[i] = !record->failed() && i < size.get() ? f(i) : 0;
+}
+
+/// A word of the record starts as -1, so the first block adds 1 more.
+template <class F>
+__global__ void __launch_bounds__(threads_per_block)
+    total_kernel(job_record* record, bounded_size size, F f, std::size_t* total) {
+  using block_sum = cub::BlockReduce<unsigned long long, threads_per_block>;
+  __shared__ block_sum::TempStorage scratch;
+  const std::size_t i = thread_index();
+  const bool counts = i < size.bound && !record->failed() && i < size.get();
+  const auto sum = block_sum(scratch).Sum((counts ? std::size_t{f(i)} : 0) + (i == 0 ? 1 : 0));
+  if (threadIdx.x == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
 }
 
 template <class Test>
@@ -103,14 +116,15 @@ struct add_sizes {
   __device__ void operator()(std::size_t /*only*/) const { *total = a.get() + b.get(); }
 };
 
-class gpu_job : immovable {
+class gpu_job : public job_uses {
  public:
   static constexpr place memory = place::device;
 
   static constexpr std::size_t lockstep = 1;
 
   explicit gpu_job(gpu& ctx)
-      : ctx_(ctx),
+      : job_uses(ctx.users_),
+        ctx_(ctx),
         on_device_(ctx.device()),
         record_(allocate<job_record>(1)),
         mirror_(ctx.allocate<job_record, place::pinned>(1)) {
@@ -154,27 +168,47 @@ class gpu_job : immovable {
     }
   }
 
+  /// The same, but pinned memory too is used where it is.
+  template <contiguous R>
+  const element_of<R>* in_place(const R& range) {
+    if (place_of<R> != place::pinned) return input(range);
+    check_readable(bytes_of(range), "an input");
+    return detail::data_of(range);
+  }
+
+  /// Whether this is memory of the job's own GPU.
+  bool owns(const placed_bytes& bytes) const {
+    return bytes.where == place::device &&
+           (bytes.size == 0 || is_on_device(bytes.data, ctx_.device()));
+  }
+
   void check_readable(const placed_bytes& bytes, const char* name) const {
     if (bytes.where != place::device && bytes.where != place::pinned) {
       fail(name, " is in ", name_of(bytes.where),
            " memory, which a GPU cannot read: call khop::pin or khop::to_device first");
     }
-    if (bytes.where == place::device && bytes.size > 0 &&
-        !is_on_device(bytes.data, ctx_.device())) {
+    if (bytes.where == place::pinned && bytes.size > 0 &&
+        attributes_of(bytes.data).type == cudaMemoryTypeUnregistered) {
+      fail(name, " was given as pinned memory, but is not pinned");
+    }
+    if (bytes.where == place::device && !owns(bytes)) {
       fail(name, " is not in the memory of device ", ctx_.device());
     }
   }
 
+  /// CUDA refuses a copy across the border of a pinned range, so a refused piece is halved.
   void copy(void* to, const placed_bytes& from) {
     waited_ = false;
-    auto& pins = pin_registry::instance();
-    for (std::size_t done = 0; done < from.size;) {
-      std::byte* const target = static_cast<std::byte*>(to) + done;
-      const std::size_t bytes =
-          pins.first_piece(target, pins.first_piece(from.data + done, from.size - done));
-      cuda_check(cudaMemcpyAsync(target, from.data + done, bytes, cudaMemcpyDefault, stream()),
-                 "copying memory");
-      done += bytes;
+    for (std::size_t done = 0, piece = from.size; done < from.size;) {
+      const cudaError_t status = cudaMemcpyAsync(
+          static_cast<std::byte*>(to) + done, from.data + done, piece, cudaMemcpyDefault, stream());
+      if (!cuda_ok(status) && status == cudaErrorInvalidValue && piece > 1) {
+        piece /= 2;
+        continue;
+      }
+      cuda_check(status, "copying memory");
+      done += piece;
+      piece = from.size - done;
     }
   }
 
@@ -256,9 +290,9 @@ class gpu_job : immovable {
 
   template <class F>
   bounded_size total(bounded_size size, const F& f) {
-    auto sums = allocate<std::size_t>(size.bound + 1);
-    scan(size, f, sums.data());
-    return size_at(sums.data() + size.bound, unbounded);
+    std::size_t* const sum = new_size();
+    launch(total_kernel<F>, size.bound / threads_per_block + 1, threads_per_block, size, f, sum);
+    return {unbounded, sum};
   }
 
   bounded_size size_at(const std::size_t* computed, std::size_t bound) {
@@ -294,6 +328,18 @@ class gpu_job : immovable {
       const check& failed = checks_[seen.failed_check];
       failed.raise(failed.words, seen.bad_position, seen.bad_value);
     }
+  }
+
+  /// After a wait: copies the arrays that were cut to a small part of their bound.
+  template <class Result>
+  void fit(Result& result) {
+    for_each_array(result, [&]<class T>(device_array<T>& values) {
+      if (values.storage().bytes() <= 4 * values.size() * sizeof(T) + (64U << 10)) return;
+      auto exact = allocate<T>(values.shape());
+      copy(exact.data(), bytes_of(values));
+      values = std::move(exact);
+    });
+    if (!waited_) wait();
   }
 
   std::size_t size(bounded_size size) {

@@ -23,7 +23,7 @@ struct gpu_options {
   stream_handle stream = nullptr;
   /// By default a fresh one, which `seed()` gives back.
   std::optional<std::uint64_t> seed = std::nullopt;
-  /// -1: the current device.
+  /// -1: the stream's, or for a default stream the current one.
   int device = -1;
   /// The most freed device memory, and the most pinned memory, that is kept for reuse.
   std::size_t max_idle_bytes = default_idle_bytes;

@@ -1,6 +1,7 @@
 // Pins host memory in place. The driver refuses to register a byte twice, so the process keeps its
 // registrations as disjoint segments with a count of holders: a new range registers only the gaps
-// between the segments it meets, and holds all of them.
+// between the segments it meets, and holds all of them. What another library has pinned is left to
+// it.
 #pragma once
 
 #include <algorithm>
@@ -17,24 +18,40 @@
 
 namespace khop::detail {
 
-/// Returns false, and does nothing, if someone else has pinned these bytes.
-inline bool register_pages(const std::byte* data, std::size_t bytes, bool maybe_read_only) {
+inline bool is_pinned(const std::byte* address) {
+  return attributes_of(address).type == cudaMemoryTypeHost;
+}
+
+/// How many of these bytes, from the first on, someone else has pinned.
+inline std::size_t pinned_prefix(const std::byte* data, std::size_t bytes) {
   constexpr std::size_t page = 4096;
-  bool ours = false;
-  for (std::size_t at = 0; !ours && at < bytes + page; at += page)
-    ours = attributes_of(data + lesser(at, bytes - 1)).type != cudaMemoryTypeHost;
-  void* const pages = const_cast<std::byte*>(data);
-  if (ours) {
-    constexpr unsigned flags = cudaHostRegisterPortable | cudaHostRegisterMapped;
-    cuda_check(
-        cudaHostRegister(pages, bytes, maybe_read_only ? flags | cudaHostRegisterReadOnly : flags),
-        "pinning in place (khop::to_pinned makes a pinned copy instead)");
+  std::size_t known = 0;
+  while (known + page < bytes && is_pinned(data + known) && is_pinned(data + known + page))
+    known += page;
+  if (!is_pinned(data + known)) return known;
+  std::size_t low = known + 1;
+  for (std::size_t high = lesser(known + page, bytes); low < high;) {
+    const std::size_t middle = low + (high - low) / 2;
+    is_pinned(data + middle) ? low = middle + 1 : high = middle;
   }
-  if (attributes_of(data).devicePointer != data) {
-    if (ours) cuda_ok(cudaHostUnregister(pages));
-    fail<cuda_error>("this GPU cannot read host memory in place: use khop::to_pinned");
+  return low;
+}
+
+/// Registers these bytes, or as many from the first on as stop short of someone else's, and says
+/// how many.
+inline std::size_t register_prefix(const std::byte* data, std::size_t bytes, bool writable) {
+  unsigned flags = cudaHostRegisterPortable | cudaHostRegisterMapped;
+  for (;;) {
+    const cudaError_t status = cudaHostRegister(const_cast<std::byte*>(data), bytes, flags);
+    if (cuda_ok(status)) return bytes;
+    if (status == cudaErrorHostMemoryAlreadyRegistered && bytes > 1) {
+      bytes /= 2;
+    } else if (!writable && (flags & cudaHostRegisterReadOnly) == 0) {
+      flags |= cudaHostRegisterReadOnly;
+    } else {
+      cuda_check(status, "pinning in place (khop::to_pinned makes a pinned copy instead)");
+    }
   }
-  return ours;
 }
 
 class pin_registry : immovable {
@@ -48,27 +65,26 @@ class pin_registry : immovable {
     auto held = std::make_shared<hold>(device, memory.owner);
     const std::lock_guard lock(mutex_);
     for (const std::byte *first = memory.data, *const end = first + memory.size; first < end;) {
-      const std::byte* const border = next_border(first, end);
       auto found = containing(first);
-      if (found == segments_.end() &&
-          register_pages(first, as_size(border - first),
-                         memory.where == place::mapped && !memory.writable)) {
-        found = segments_.emplace(first, segment{border, 0}).first;
+      if (found == segments_.end()) {
+        const std::size_t gap = as_size(next_segment(first, end) - first);
+        if (const std::size_t foreign = pinned_prefix(first, gap); foreign > 0) {
+          first += foreign;
+          continue;
+        }
+        found =
+            segments_
+                .emplace(first, segment{first + register_prefix(first, gap, memory.writable), 0})
+                .first;
       }
-      if (found != segments_.end()) {
-        held->segments.push_back(found->first);
-        ++found->second.holders;
-      }
-      first = border;
+      held->segments.push_back(found->first);
+      ++found->second.holders;
+      first = found->second.end;
     }
+    if (memory.size > 0 && attributes_of(memory.data).devicePointer != memory.data)
+      fail<cuda_error>("this GPU cannot read host memory in place: use khop::to_pinned");
     return {memory.data,     memory.size,     place::pinned,
             std::move(held), memory.writable, memory.backing};
-  }
-
-  /// How much of this memory one copy may take: it must cross no segment's border.
-  std::size_t first_piece(const std::byte* data, std::size_t size) {
-    const std::lock_guard lock(mutex_);
-    return as_size(next_border(data, data + size) - data);
   }
 
  private:
@@ -97,9 +113,7 @@ class pin_registry : immovable {
     return inside ? std::prev(after) : segments_.end();
   }
 
-  const std::byte* next_border(const std::byte* first, const std::byte* end) {
-    if (const auto inside = containing(first); inside != segments_.end())
-      return std::min(end, inside->second.end);
+  const std::byte* next_segment(const std::byte* first, const std::byte* end) {
     const auto after = segments_.upper_bound(first);
     return after == segments_.end() ? end : std::min(end, after->first);
   }

@@ -66,8 +66,7 @@ inline cudaEvent_t record_event(device_stream queue) noexcept {
 /// Destroys the event if it has passed, and says whether it has.
 inline bool retire_event(cudaEvent_t event, bool wait) noexcept {
   if (event == nullptr) return true;
-  const cudaError_t status = wait ? cudaEventSynchronize(event) : cudaEventQuery(event);
-  if (!cuda_ok(status) && status == cudaErrorNotReady) return false;
+  if (!cuda_ok(wait ? cudaEventSynchronize(event) : cudaEventQuery(event))) return false;
   cuda_ok(cudaEventDestroy(event));
   return true;
 }
@@ -76,7 +75,8 @@ class stream_pool final : public pool {
  public:
   stream_pool(device_stream queue, place where, std::size_t max_idle_bytes,
               device_allocator foreign = {})
-      : pool(std::make_shared<cuda_source>(queue, where, foreign), max_idle_bytes),
+      : pool(std::make_shared<cuda_source>(queue, where, foreign), max_idle_bytes,
+             where == place::pinned),
         queue_(queue),
         most_set_aside_(max_idle_bytes),
         fence_own_stream_(where == place::pinned) {}
@@ -151,6 +151,8 @@ class stream_pool final : public pool {
   /// Hands the blocks whose events have all passed to the pool proper.
   void collect(bool wait) {
     std::unique_lock lock(mutex_);
+    if (fences_.empty()) return;
+    const device_scope current(queue_.device);
     for (std::size_t i = 0; i < fences_.size();) {
       const fence oldest = fences_[i];
       if (!retire_event(oldest.passed, wait)) {
@@ -172,6 +174,30 @@ class stream_pool final : public pool {
   fork_safe_mutex mutex_;
   std::vector<user> users_;
   std::vector<fence> fences_;
+};
+
+/// The pools of a context and its siblings, each of which serves one stream.
+class pool_family {
+ public:
+  void add(place where, std::weak_ptr<stream_pool> member) {
+    const std::lock_guard lock(mutex_);
+    std::erase_if(members_, [](const auto& known) { return known.second.expired(); });
+    members_.emplace_back(where, std::move(member));
+  }
+
+  std::vector<std::shared_ptr<stream_pool>> pools(place where) const {
+    std::vector<std::shared_ptr<stream_pool>> found;
+    const std::lock_guard lock(mutex_);
+    for (const auto& [its_place, member] : members_) {
+      if (auto alive = its_place == where ? member.lock() : nullptr)
+        found.push_back(std::move(alive));
+    }
+    return found;
+  }
+
+ private:
+  mutable std::mutex mutex_;
+  std::vector<std::pair<place, std::weak_ptr<stream_pool>>> members_;
 };
 
 }  // namespace khop::detail

@@ -1,5 +1,5 @@
 // Sums groups of rows on the GPU. A thread owns one value of the output and adds its group's rows
-// in order, as the CPU does; neighboring threads read neighboring values of each row.
+// in order and in runs, as the CPU does; neighboring threads read neighboring values of each row.
 #pragma once
 
 #include <cstddef>
@@ -23,12 +23,18 @@ struct reduce_value {
     const auto value = [&](std::size_t row) {
       return static_cast<sum>(reinterpret_cast<const T*>(rows[row])[i % size]);
     };
-    sum total = first < last ? value(first) : 0;
-    if (last - first > 1) {  // a single value is not computed with, so a NaN keeps its bits
-      for (std::size_t row = first + 1; row < last; ++row) total += value(row);
-      if (groups.mean) total *= 1 / static_cast<sum>(last - first);
+    if (last - first <= 1) {  // a single value is not computed with, so a NaN keeps its bits
+      out[i] = first < last ? value(first) : 0;
+      return;
     }
-    out[i] = total;
+    double total = 0;
+    for (std::size_t row = first; row < last;) {
+      const std::size_t end = lesser(row + rows_in_a_run, last);
+      sum run = value(row++);
+      while (row < end) run += value(row++);
+      total += static_cast<double>(run);
+    }
+    out[i] = static_cast<sum>(total) * (groups.mean ? 1 / static_cast<sum>(last - first) : 1);
   }
 };
 

@@ -8,37 +8,16 @@
 #include <mutex>
 
 #include "khop/core/memory.hpp"
+#include "khop/gpu/scope.cuh"
 
 namespace khop {
 namespace detail {
-
-/// Whether a call worked. If not, its error is taken off the runtime's record.
-inline bool cuda_ok(cudaError_t status) noexcept {
-  if (status != cudaSuccess) cudaGetLastError();
-  return status == cudaSuccess;
-}
 
 inline void cuda_check(cudaError_t status, const char* what) {
   if (cuda_ok(status)) return;
   if (status == cudaErrorMemoryAllocation) fail<out_of_memory>(what, ": out of memory");
   fail<cuda_error>(what, ": ", cudaGetErrorString(status));
 }
-
-/// Makes a device current, for a while.
-class device_scope : immovable {
- public:
-  explicit device_scope(int device) noexcept {
-    switched_ =
-        cuda_ok(cudaGetDevice(&before_)) && before_ != device && cuda_ok(cudaSetDevice(device));
-  }
-  ~device_scope() {
-    if (switched_) cuda_ok(cudaSetDevice(before_));
-  }
-
- private:
-  int before_ = 0;
-  bool switched_ = false;
-};
 
 /// The number of a device that can be used; for -1, the current one's.
 inline int checked_device(int device) {
@@ -47,8 +26,19 @@ inline int checked_device(int device) {
   if (device == -1) cuda_check(cudaGetDevice(&device), "asking for the current device");
   if (device < 0 || device >= devices) fail("device is ", device, ", of ", devices, " GPUs");
   const device_scope current(device);
-  cuda_check(cudaSetDevice(device), "choosing the device");  // a scope cannot say that it failed
+  if (!is_current(device)) fail<cuda_error>("cannot start GPU ", device);
   return device;
+}
+
+/// The same for a context. A stream that is not a default one says which device it is of.
+inline int checked_device(int device, cudaStream_t stream) {
+  if (stream == nullptr || stream == cudaStreamLegacy || stream == cudaStreamPerThread)
+    return checked_device(device);
+  int owner = 0;
+  cuda_check(cudaStreamGetDevice(stream, &owner), "asking for the stream's device");
+  if (device != -1 && device != owner)
+    fail("device is ", device, ", but the stream is of GPU ", owner);
+  return checked_device(owner);
 }
 
 /// A stream with its device, which the default stream's handle does not tell.

@@ -13,8 +13,13 @@
 namespace khop {
 namespace detail {
 
+struct csc_claims {
+  direction listed = direction::incoming;
+  bool may_be_rectangular = true;
+};
+
 template <class Ctx, class Colptr, class Row, class... Ids>
-auto checked_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
+auto checked_csc(Ctx& ctx, csc_claims claims, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
   using node = element_of<Row>;
   using offset = element_of<Colptr>;
   static_assert(index_type<node> && index_type<offset>,
@@ -27,13 +32,19 @@ auto checked_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
 
   typename Ctx::job job(ctx);
   const std::size_t num_nodes =
-      require_colptr(job, job.input(colptr), list_size(colptr, "colptr"), num_edges);
+      require_colptr(job, job.in_place(colptr), list_size(colptr, "colptr"), num_edges);
   if (num_nodes > largest<node>) fail(num_nodes, " nodes are too many for row's 32-bit ids");
-  require_below(job, job.input(row), num_edges, num_nodes, "row");
+  const node* const sources = job.in_place(row);
+  const bounded_size with_column = job.total(num_edges, below_limit<node>{sources, num_nodes});
+  job.wait();
+  const bool rectangular = job.size(with_column) != num_edges;
+  if (rectangular)
+    require_below(job, sources, num_edges,
+                  claims.may_be_rectangular ? largest<std::make_signed_t<node>> : num_nodes, "row");
   std::size_t id_limit = 0;
-  ((id_limit =
-        count_nodes(job, reinterpret_cast<const std::make_unsigned_t<offset>*>(job.input(edge_ids)),
-                    num_edges)),
+  ((id_limit = count_nodes(
+        job, reinterpret_cast<const std::make_unsigned_t<offset>*>(job.in_place(edge_ids)),
+        num_edges)),
    ...);
   job.wait();
 
@@ -41,7 +52,9 @@ auto checked_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
                     hold(std::forward<Row>(row)),
                     {},
                     sizeof...(Ids) == 0 ? edge_id_kind::position : edge_id_kind::stored,
-                    id_limit};
+                    id_limit,
+                    claims.listed,
+                    rectangular};
   ((memory.edge_ids = hold(std::forward<Ids>(edge_ids))), ...);
   return csc<node, offset>(std::move(memory));
 }
@@ -53,7 +66,7 @@ auto checked_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
 template <context Ctx, borrowable Colptr, borrowable Row, borrowable... Ids>
   requires(sizeof...(Ids) <= 1)
 auto borrow_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
-  return detail::checked_csc(ctx, colptr, row, edge_ids...);
+  return detail::checked_csc(ctx, {}, colptr, row, edge_ids...);
 }
 
 /// As borrow_csc, but the graph takes over the arrays, which are temporaries or moved in. If the
@@ -62,7 +75,7 @@ template <context Ctx, contiguous Colptr, contiguous Row, contiguous... Ids>
   requires(sizeof...(Ids) <= 1 && !borrowable<Colptr> && !borrowable<Row> &&
            (!borrowable<Ids> && ...))
 auto adopt_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
-  return detail::checked_csc(ctx, std::forward<Colptr>(colptr), std::forward<Row>(row),
+  return detail::checked_csc(ctx, {}, std::forward<Colptr>(colptr), std::forward<Row>(row),
                              std::forward<Ids>(edge_ids)...);
 }
 

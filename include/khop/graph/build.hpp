@@ -58,11 +58,13 @@ csc<Node, Offset> sorted_columns(Job& job, const Edges& edges, build_options opt
   if (edges.size > largest<Offset> / (options.add_reverse ? 2 : 1)) {
     fail(edges.size, " edges are too many for 32-bit offsets");
   }
-  auto sorted = sort_edges<Node, Offset>(job, edges, options);
+  auto sorted = options.direction == direction::incoming
+                    ? sort_edges<Node, Offset>(job, edges, options)
+                    : sort_edges<Node, Offset>(job, edges.reversed(), options);
   return csc<Node, Offset>({hold(std::move(sorted.colptr)), hold(std::move(sorted.row)),
                             hold(std::move(sorted.edge_ids)),
                             options.edge_ids ? edge_id_kind::stored : edge_id_kind::dropped,
-                            edges.size});
+                            edges.size, options.direction});
 }
 
 }  // namespace detail

@@ -2,10 +2,13 @@
 // never changes once made, so it is checked once, and its copies share its memory.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
+#include "khop/core/edges.hpp"
 #include "khop/core/job.hpp"
 #include "khop/core/placed.hpp"
 
@@ -20,13 +23,18 @@ enum class edge_id_kind {
 
 namespace detail {
 
+enum class symmetry { unknown, holds, fails };
+
 struct csc_memory {
   placed_bytes colptr;
   placed_bytes row;
   placed_bytes edge_ids;
   edge_id_kind id_kind;
   std::size_t edge_id_limit = 0;
+  khop::direction direction = direction::incoming;
+  bool rectangular = false;  ///< `row` has ids that have no column
   std::uint64_t identity = new_revision();
+  std::shared_ptr<std::atomic<symmetry>> symmetric = std::make_shared<std::atomic<symmetry>>();
 };
 
 }  // namespace detail
@@ -50,6 +58,11 @@ class csc {
   place where() const { return memory_.row.where; }
   edge_id_kind id_kind() const { return memory_.id_kind; }
 
+  khop::direction direction() const { return memory_.direction; }
+  /// Whether it lists nodes that have no column, as a block does. It then serves one hop only.
+  bool rectangular() const { return memory_.rectangular; }
+  std::atomic<detail::symmetry>& known_symmetry() const { return *memory_.symmetric; }
+
   graph_facts facts() const {
     return {{memory_.identity},
             id_kind() == edge_id_kind::position ? num_edges() : memory_.edge_id_limit,
@@ -67,6 +80,16 @@ class csc {
   /// The arrays, for a backend; throws if that backend cannot read them.
   template <class Job>
   csc_view<Node, Offset> view_for(const Job& job) const {
+    if (rectangular()) {
+      detail::fail("the graph's `row` has ids of ", num_nodes(),
+                   " or more, which have no column: only sample_neighbors takes such a graph");
+    }
+    return columns_for(job);
+  }
+
+  /// The same, for code that does not take an entry of `row` for a column.
+  template <class Job>
+  csc_view<Node, Offset> columns_for(const Job& job) const {
     const bool stored = id_kind() == edge_id_kind::stored;
     job.check_readable(memory_.colptr, "the graph");
     job.check_readable(memory_.row, "the graph");
@@ -77,8 +100,16 @@ class csc {
 
   template <class F>
   csc with_memory(const F& f) const {
-    return csc({f(memory_.colptr), f(memory_.row), f(memory_.edge_ids), id_kind(),
-                memory_.edge_id_limit, memory_.identity});
+    csc other = *this;
+    for (detail::placed_bytes* part :
+         {&other.memory_.colptr, &other.memory_.row, &other.memory_.edge_ids})
+      *part = f(*part);
+    return other;
+  }
+
+  csc without_edge_ids() const {
+    return csc(
+        {memory_.colptr, memory_.row, {}, edge_id_kind::dropped, 0, direction(), rectangular()});
   }
 
   template <class F>

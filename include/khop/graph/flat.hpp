@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "khop/core/job.hpp"
+#include "khop/graph/csc.hpp"
 
 namespace khop::detail {
 
@@ -14,6 +14,28 @@ const auto& flat(const Graph& graph) {
     return graph.flat();
   } else {
     return graph;
+  }
+}
+
+template <class Node, class Offset>
+struct one_hop_graph {
+  using node_type = Node;
+  using offset_type = Offset;
+  using time_type = untimed;
+
+  graph_facts facts() const { return graph.facts(); }
+  csc_view<Node, Offset> view_for(const auto& job) const { return graph.columns_for(job); }
+
+  const csc<Node, Offset>& graph;
+};
+
+/// The graph, for work that never goes on from a neighbor, and so takes a rectangular one too.
+template <class Graph>
+decltype(auto) for_one_hop(const Graph& graph) {
+  if constexpr (requires { graph.rectangular(); }) {
+    return one_hop_graph<typename Graph::node_type, typename Graph::offset_type>{graph};
+  } else {
+    return (graph);
   }
 }
 

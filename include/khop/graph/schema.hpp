@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "khop/core/edges.hpp"
 #include "khop/core/error.hpp"
 
 namespace khop {
@@ -24,9 +25,6 @@ struct relation {
   std::optional<std::string> reverse = std::nullopt;
 };
 
-/// Which edges of a node are sampled.
-enum class direction { incoming, outgoing };
-
 struct graph_schema {
   struct node_type {
     std::string name;
@@ -42,6 +40,7 @@ struct graph_schema {
     std::size_t first_edge;  ///< the flat id of its edge 0
     std::size_t num_edges;
     bool node_timed = false;
+    bool shares_ids = false;  ///< edge i of its reverse is its own edge i, turned around
   };
 
   std::vector<node_type> node_types;

@@ -19,24 +19,6 @@ using time_for =
     std::conditional_t<!std::is_void_v<Time>, Time,
                        std::conditional_t<integer<element_of<Times>>, std::int64_t, double>>;
 
-template <class T>
-struct goes_back {
-  const T* times;
-
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
-    return i > 0 && times[i] < times[i - 1] ? 1 : 0;
-  }
-};
-
-/// The positions of checked times in time order, or none if they are in it. It waits.
-template <class Job, class T>
-array<std::size_t, Job::memory> time_order(Job& job, const T* times, std::size_t count) {
-  const bounded_size descents = job.total(count, goes_back<T>{times});
-  job.wait();
-  if (job.size(descents) == 0) return {};
-  return order_by(job, count, number_key<T>{times}).positions;
-}
-
 /// The columns of a CSC whose edge ids are ranks in time.
 template <class Graph, class Given>
 struct sorted_events {
@@ -95,13 +77,13 @@ auto make_node_timed_graph(Ctx& ctx, const Src& src, const Dst& dst, const Times
   const std::size_t nodes = detail::list_size(node_times, "node_times");
   typename Ctx::job job(ctx);
   const auto edges = detail::checked_edges(job, src, dst, nodes);
-  const auto times =
-      detail::take_elements(job, detail::checked_times<time>(job, node_times, nodes, "node_times"),
-                            edges.src, edges.size);
+  const auto exact = detail::load_times<time>(job, node_times, nodes, "node_times");
+  const auto times = detail::take_elements(job, exact.data(), edges.src, edges.size);
   job.wait();
   auto graph =
       make_temporal_graph<Node, Offset, time>(ctx, src, dst, times, nodes, {.directed = true});
   graph.state().counts.node_timed = true;
+  graph.state().node_times.assign_range(to_host(ctx, exact));
   return graph;
 }
 

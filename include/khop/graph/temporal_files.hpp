@@ -1,6 +1,7 @@
 // A temporal graph as a folder of .npy files: a CSC in colptr.npy, row.npy and edge_ids.npy, the
 // time of each entry in times.npy, and in about.npy the format's version, 1 if the graph is
-// directed plus 2 if it has node times, and its first and next edge id.
+// directed plus 2 if it has node times, and its first and next edge id. Its nodes' times, if it has
+// them, are in node_times.npy.
 #pragma once
 
 #include <array>
@@ -18,12 +19,19 @@ namespace khop {
 namespace detail {
 
 inline constexpr std::int64_t temporal_format = 1;
-inline constexpr std::array temporal_graph_files{"colptr.npy", "row.npy", "edge_ids.npy",
-                                                 "times.npy", "about.npy"};
+inline constexpr folder_kind temporal_graph_folder{"temporal graph", graph_parts};
+
+template <class Graph>
+part_names temporal_graph_parts(const Graph& graph, const std::string& prefix) {
+  part_names names{"colptr.npy", "row.npy", "edge_ids.npy", "times.npy", "about.npy"};
+  if (graph.state().counts.node_timed) names.emplace_back("node_times.npy");
+  for (std::string& name : names) name.insert(0, prefix);
+  return names;
+}
 
 template <class Node, class Offset, class Time>
-void write_temporal_graph(const std::filesystem::path& folder,
-                          const temporal_graph<Node, Offset, Time>& graph) {
+void add_temporal_graph(const folder_save& save, const std::string& prefix,
+                        const temporal_graph<Node, Offset, Time>& graph) {
   using graph_type = temporal_graph<Node, Offset, Time>;
   cpu ctx({.seed = 0});
   cpu_job job(ctx);
@@ -37,11 +45,13 @@ void write_temporal_graph(const std::filesystem::path& folder,
       temporal_format, (graph.directed() ? 1 : 0) + (graph.state().counts.node_timed ? 2 : 0),
       static_cast<std::int64_t>(graph.first_edge_id()),
       static_cast<std::int64_t>(graph.next_edge_id())};
-  write_npy(folder / "colptr.npy", colptr);
-  write_npy(folder / "row.npy", dense.row.as<Node>());
-  write_npy(folder / "edge_ids.npy", dense.edge_ids.as<Offset>());
-  write_npy(folder / "times.npy", dense.times.as<Time>());
-  write_npy(folder / "about.npy", about);
+  add_array(save, prefix + "colptr.npy", colptr);
+  add_array(save, prefix + "row.npy", dense.row.as<Node>());
+  add_array(save, prefix + "edge_ids.npy", dense.edge_ids.as<Offset>());
+  add_array(save, prefix + "times.npy", dense.times.as<Time>());
+  add_array(save, prefix + "about.npy", about);
+  if (graph.state().counts.node_timed)
+    add_array(save, prefix + "node_times.npy", graph.state().node_times);
 }
 
 template <class Graph>
@@ -73,33 +83,19 @@ struct stored_events {
   }
 };
 
-}  // namespace detail
-
-/// Writes the folder, or replaces it whole or not at all. One that holds other files is refused.
 template <class Node, class Offset, class Time>
-void save_temporal_graph(const std::filesystem::path& folder,
-                         const temporal_graph<Node, Offset, Time>& graph) {
-  const detail::folder_draft replacement(
-      folder, {detail::temporal_graph_files.begin(), detail::temporal_graph_files.end()});
-  detail::write_temporal_graph(replacement.path(), graph);
-  replacement.publish();
-}
-
-/// Reads a saved graph into host memory, and checks it.
-template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
-          time_type Time = std::int64_t>
-temporal_graph<Node, Offset, Time> load_temporal_graph(cpu& ctx,
-                                                       const std::filesystem::path& folder) {
-  using namespace detail;
+temporal_graph<Node, Offset, Time> read_temporal_graph(cpu& ctx, const saved_folder& saved,
+                                                       const std::string& prefix) {
+  const std::filesystem::path folder = prefix.empty() ? saved.path() : saved.path() / prefix;
   using graph = temporal_graph<Node, Offset, Time>;
-  const auto about = load_npy<std::int64_t>(folder / "about.npy");
+  const auto about = load_as<std::int64_t>(saved[prefix + "about.npy"]);
   if (about.size() != 4 || about[0] != temporal_format || about[2] < 0 || about[2] > about[3] ||
       !fits<Offset>(about[3])) {
     fail<io_error>(folder.string(),
                    ": about.npy is damaged, from a later khop, or has ids past these offsets");
   }
-  const auto columns = load_csc<Node, Offset>(ctx, folder);
-  const auto times = load_npy<Time>(folder / "times.npy", loading_by(ctx));
+  const auto columns = load_columns<Node, Offset>(ctx, saved, prefix);
+  const auto times = load_as<Time>(saved[prefix + "times.npy"], loading_by(ctx));
   if (times.size() != columns.num_edges() || columns.edge_ids().size() != times.size()) {
     fail<io_error>(folder.string(), ": row.npy, edge_ids.npy and times.npy differ in length");
   }
@@ -111,7 +107,41 @@ temporal_graph<Node, Offset, Time> load_temporal_graph(cpu& ctx,
     fail<io_error>(folder.string(), ": entry ", bad,
                    " is out of order, or has a bad time or edge id");
   }
-  return {lay_out<graph>(job, source, counts.nodes).memory, counts};
+  const graph made(lay_out<graph>(job, source, counts.nodes).memory, counts);
+  std::vector<Time>& node_times = made.state().node_times;
+  if (saved.has(prefix + "node_times.npy")) {
+    node_times.assign_range(load_as<Time>(saved[prefix + "node_times.npy"]));
+    if (node_times.size() != counts.nodes)
+      fail<io_error>(folder.string(), ": node_times.npy does not have a time for each node");
+  } else if (counts.node_timed) {
+    node_times.assign(counts.nodes, dawn<Time>);
+    for (std::size_t i = 0; i < times.size(); ++i)
+      made.state().learn_node_time(as_size(columns.row()[i]), times[i]);
+  }
+  return made;
+}
+
+}  // namespace detail
+
+/// Writes the folder, or replaces what was saved in it, whole or not at all.
+template <class Node, class Offset, class Time>
+void save_temporal_graph(const std::filesystem::path& folder,
+                         const temporal_graph<Node, Offset, Time>& graph) {
+  using namespace detail;
+  const use reading = graph.begin_use(use::reads);
+  folder_save save(folder, temporal_graph_folder, temporal_graph_parts(graph, ""),
+                   {"node_times.npy"});
+  add_temporal_graph(save, "", graph);
+  save.publish();
+}
+
+/// Reads a saved graph into host memory, and checks it.
+template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
+          time_type Time = std::int64_t>
+temporal_graph<Node, Offset, Time> load_temporal_graph(cpu& ctx,
+                                                       const std::filesystem::path& folder) {
+  return detail::read_temporal_graph<Node, Offset, Time>(
+      ctx, {folder, detail::temporal_graph_folder}, "");
 }
 
 }  // namespace khop

@@ -65,6 +65,8 @@ void refresh(Gpu& gpu, temporal_graph<Node, Offset, Time>& copy,
     detail::fail("the copy is in ", name_of(copy.where()),
                  " memory: make it with khop::to_device or khop::to_pinned");
   }
+  const detail::use alone = copy.begin_use(detail::use::changes);
+  const detail::use reading = graph.begin_use(detail::use::reads);
   detail::temporal_state<Time>& state = copy.state();
   if (!detail::send_changes(gpu, graph, state)) {
     state.move_to(graph.state().memory.with_memory([&](const detail::placed_bytes& from) {
@@ -72,6 +74,7 @@ void refresh(Gpu& gpu, temporal_graph<Node, Offset, Time>& copy,
     }));
   }
   state.counts = graph.state().counts;
+  state.node_times = graph.state().node_times;
   state.copy_of = graph.state().identity();
 }
 

@@ -13,9 +13,26 @@
 #include "khop/graph/typed.hpp"
 
 namespace khop {
+namespace detail {
+
+/// An edge is not seen before its neighbor's time.
+template <class Node, class Time>
+struct await_node {
+  const Time* node_times;
+  const Node* neighbors;
+  bool has_own_time;
+  Time* times;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t edge) const {
+    const Time birth = node_times[neighbors[edge]];
+    if (!has_own_time || times[edge] < birth) times[edge] = birth;
+  }
+};
+
+}  // namespace detail
 
 /// Collects node types and relations from the host. With a `Time`, every relation has times: its
-/// own, or else those of the neighbors that it gives.
+/// own, or those of the neighbors that it gives, or the later of the two.
 template <index_type Node = std::int32_t, class Time = untimed>
 class typed_builder {
  public:
@@ -97,9 +114,10 @@ class typed_builder {
               times.data() + (times.empty() ? 0 : first));
     }
     if constexpr (time_type<Time>) {
-      return typed_graph(make_temporal_graph<Node, Offset, Time>(ctx, far, columns, times, size,
-                                                                 {.directed = true}),
-                         std::move(schema));
+      const auto flat = make_temporal_graph<Node, Offset, Time>(ctx, far, columns, times, size,
+                                                                {.directed = true});
+      flat.state().node_times = flat_node_times();
+      return typed_graph(flat, std::move(schema));
     } else {
       return typed_graph(
           sorted_columns<Node, Offset>(
@@ -140,15 +158,31 @@ class typed_builder {
     if constexpr (time_type<Time>) {
       job.copy(times, given.times);
       type.node_timed = given.times.size == 0 && type.num_edges > 0;
-      if (type.node_timed) {
-        const auto node_times = node_times_[type.far].template as<Time>();
-        if (node_times.empty())
-          fail("'", type.name, "' has no times, nor have the nodes of '", far_type.name, "'");
-        job.for_each(type.num_edges,
-                     take_element<Time, Node>{job.input(node_times), far_ids, times});
-      }
+      const auto node_times = node_times_[type.far].template as<Time>();
+      if (type.node_timed && node_times.empty())
+        fail("'", type.name, "' has no times, nor have the nodes of '", far_type.name, "'");
+      if (!node_times.empty())
+        job.for_each(type.num_edges, await_node<Node, Time>{job.input(node_times), far_ids,
+                                                            !type.node_timed, times});
     }
     job.wait();
+  }
+
+  /// None, if no type has times.
+  std::vector<Time> flat_node_times() const {
+    std::vector<Time> all;
+    for (std::size_t type = 0; type < node_times_.size(); ++type) {
+      const auto own = node_times_[type].template as<Time>();
+      if (own.empty()) continue;
+      all.resize(schema_.num_nodes(), detail::dawn<Time>);
+      std::ranges::copy(own, &all[schema_.node_types[type].first]);
+    }
+    return all;
+  }
+
+  static bool mirrors(const part& a, const part& b) {
+    return std::ranges::equal(a.src.template as<Node>(), b.dst.template as<Node>()) &&
+           std::ranges::equal(a.dst.template as<Node>(), b.src.template as<Node>());
   }
 
   std::size_t find(std::string_view name) const {
@@ -179,7 +213,8 @@ class typed_builder {
     std::size_t edges = 0;
     for (const part& each : parts_) {
       const relation& named = each.named;
-      if (named.reverse && *named.reverse != no_reverse) {
+      const bool has_reverse = named.reverse && *named.reverse != no_reverse;
+      if (has_reverse) {
         const relation& back = parts_[find(*named.reverse)].named;
         if (back.src_type != named.dst_type || back.dst_type != named.src_type)
           detail::fail("'", back.name, "' cannot be the reverse of '", named.name,
@@ -192,6 +227,8 @@ class typed_builder {
       std::size_t far = schema.type_index(named.src_type);
       if (sampled == direction::outgoing) std::swap(near, far);
       schema.relations.push_back({named, near, far, columns, edges, each.src.size / sizeof(Node)});
+      schema.relations.back().shares_ids =
+          has_reverse && mirrors(each, parts_[find(*named.reverse)]);
       columns += schema.node_types[near].size;
       edges += each.src.size / sizeof(Node);
     }

@@ -123,7 +123,7 @@ weight_memory index_weights(Ctx& ctx, const Graph& graph, const Weights& weights
   const std::size_t count = list_size(weights, "weights");
   require_entry_for_each_edge(graph.facts(), count, "weights");
   typename Ctx::job job(ctx);
-  const auto edges = graph.view_for(job);
+  const auto edges = for_one_hop(graph).view_for(job);
   using columns = std::remove_const_t<decltype(edges)>;
   static_assert(!pruned<columns>, "index the whole graph: that serves it with edges left out too");
   const std::size_t nodes = graph.num_nodes();
@@ -185,11 +185,10 @@ class weight_index {
     return memory_->weights.size + memory_->levels.size + memory_->tickets.size +
            memory_->units.size;
   }
-  const detail::weight_memory& memory() const { return *memory_; }
+  std::shared_ptr<const detail::weight_memory> memory() const { return memory_; }
 
   /// The rule for a fanout, so that an index can go into a per_hop.
-  weighted<Weight> operator()(std::int64_t fanout) const& { return {*this, fanout}; }
-  void operator()(std::int64_t fanout) const&& = delete;
+  weighted<Weight> operator()(std::int64_t fanout) const { return {*this, fanout}; }
 
   template <class F>
   weight_index with_memory(const F& f) const {
@@ -199,7 +198,7 @@ class weight_index {
   }
   template <class F>
   void replace_memory(const F& f) {
-    *memory_ = with_memory(f).memory();
+    *memory_ = *with_memory(f).memory();
   }
 
  private:

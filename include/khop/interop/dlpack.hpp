@@ -22,8 +22,11 @@ namespace detail {
 /// The kinds of dtype, in the order of DLPack's codes.
 inline constexpr std::string_view dlpack_kinds = "iufVBcb";
 
-constexpr DLDeviceType dlpack_device(place where) {
-  return where == place::device ? kDLCUDA : where == place::pinned ? kDLCUDAHost : kDLCPU;
+/// torch calls pinned memory the CPU's, so that is taken at its word. Managed memory serves
+/// anywhere.
+constexpr bool can_be_read_as(place wanted, DLDeviceType found) {
+  return found == kDLCUDAManaged ||
+         (wanted == place::device ? found == kDLCUDA : found == kDLCPU || found == kDLCUDAHost);
 }
 
 }  // namespace detail
@@ -41,12 +44,16 @@ array<T, Place> from_dlpack(Managed* managed) {
       fail("the tensor is read-only: ask for const elements");
   }
   const DLTensor& tensor = managed->dl_tensor;
-  const bool known = tensor.dtype.code < dlpack_kinds.size() && tensor.dtype.lanes == 1 &&
-                     tensor.dtype.bits % 8 == 0;
+  if (tensor.dtype.lanes != 1)
+    fail("the tensor's elements have ", tensor.dtype.lanes,
+         " lanes: give them an axis of their own");
+  if (tensor.dtype.bits % 8 != 0)
+    fail("the tensor's elements have ", int{tensor.dtype.bits}, " bits, which are no whole bytes");
+  const bool known = tensor.dtype.code < dlpack_kinds.size();
   require_type({known ? dlpack_kinds[tensor.dtype.code] : 'V', std::size_t{tensor.dtype.bits} / 8},
                dtype_of<std::remove_const_t<T>>, "the tensor");
   const DLDeviceType found = tensor.device.device_type;
-  if (found != dlpack_device(Place) && !(Place == place::host && found == kDLCUDAHost)) {
+  if (!can_be_read_as(Place, found)) {
     fail("the tensor is on a device of DLPack's type ", static_cast<int>(found), ", but ",
          name_of(Place), " memory was asked for");
   }
@@ -60,7 +67,8 @@ array<T, Place> from_dlpack(Managed* managed) {
                                  }));
 }
 
-/// The array lives until the tensor's deleter is called. A device array needs its GPU's number.
+/// The array lives until the tensor's deleter is called. Pinned memory is given as the CPU's. A
+/// device array needs its GPU's number.
 template <class Managed = DLManagedTensor, class T, place Place>
 Managed* to_dlpack(array<T, Place>&& values, int device = Place == place::device ? -1 : 0) {
   static_assert(!std::is_const_v<T> && dtype_of<T>.kind != 'V',
@@ -79,7 +87,7 @@ Managed* to_dlpack(array<T, Place>&& values, int device = Place == place::device
     made->strides[axis - 1] = made->strides[axis] * made->sizes[axis];
   const auto code = static_cast<std::uint8_t>(detail::dlpack_kinds.find(dtype_of<T>.kind));
   made->managed.dl_tensor = {made->held.data(),
-                             {detail::dlpack_device(Place), device},
+                             {Place == place::device ? kDLCUDA : kDLCPU, device},
                              static_cast<int>(dims.size()),
                              {code, 8 * sizeof(T), 1},
                              made->sizes.data(),

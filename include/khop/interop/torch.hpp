@@ -30,6 +30,7 @@ constexpr at::ScalarType torch_type() {
       {{'b', 1}, at::kBool},     {{'u', 1}, at::kByte},         {{'i', 1}, at::kChar},
       {{'i', 2}, at::kShort},    {{'i', 4}, at::kInt},          {{'i', 8}, at::kLong},
       {{'f', 2}, at::kHalf},     {{'f', 4}, at::kFloat},        {{'f', 8}, at::kDouble},
+      {{'u', 2}, at::kUInt16},   {{'u', 4}, at::kUInt32},       {{'u', 8}, at::kUInt64},
       {{'B', 2}, at::kBFloat16}, {{'c', 8}, at::kComplexFloat}, {{'c', 16}, at::kComplexDouble}};
   for (const auto& entry : types) {
     if (entry.first == dtype_of<std::remove_const_t<T>>) return entry.second;

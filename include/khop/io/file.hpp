@@ -39,7 +39,14 @@ class file : immovable {
     name_ = other.name_;
     named_ = other.named_;
   }
-  ~file() { ::close(descriptor_); }
+  ~file() {
+    if (locked_) try_lock(F_OFD_SETLK, F_UNLCK);  // or a forked child would go on holding it
+    ::close(descriptor_);
+  }
+
+  static bool exists(const std::filesystem::path& path) {
+    return ::access(path.c_str(), F_OK) == 0;
+  }
 
   const std::string& name() const { return name_; }
 
@@ -52,6 +59,17 @@ class file : immovable {
 
   /// Whether it has been deleted or replaced since it was opened.
   bool is_gone() const { return named_ && status().st_nlink == 0; }
+
+  bool is_at(const std::filesystem::path& path) const {
+    struct stat found{};
+    return ::stat(path.c_str(), &found) == 0 && found.st_ino == status().st_ino;
+  }
+
+  /// Waits until no other opening has this lock, where the file system has locks.
+  void lock_alone() {
+    while (try_lock(F_OFD_SETLKW, F_WRLCK) < 0 && errno == EINTR) continue;
+    locked_ = true;
+  }
 
   /// Leaves a mark that other openings, in any process, can see until this one is closed.
   void claim() const { lock(F_OFD_SETLK, F_RDLCK); }
@@ -85,8 +103,20 @@ class file : immovable {
     }
   }
 
+  /// Some file systems cannot sync a folder.
   void sync() {
-    if (::fsync(descriptor_) != 0) fail_system("write", name_);
+    if (::fsync(descriptor_) != 0 && errno != EINVAL) fail_system("write", name_);
+  }
+
+  void rewind() { ::lseek(descriptor_, 0, SEEK_SET); }
+
+  void truncate(std::size_t bytes) {
+    if (::ftruncate(descriptor_, static_cast<off_t>(bytes)) != 0) fail_system("write", name_);
+  }
+
+  void set_permissions(mode_t mode) {
+    if ((status().st_mode & 07777) != mode && ::fchmod(descriptor_, mode) != 0)
+      fail_system("set the permissions of", name_);
   }
 
   /// Gives the first `bytes` bytes room on the disk, so that no write through a mapping can lack
@@ -106,16 +136,22 @@ class file : immovable {
     return found;
   }
 
-  int lock(int command, short type) const {
+  /// Gives the type that the system answers with, or -1.
+  int try_lock(int command, short type) const {
     struct flock whole{};
     whole.l_type = type;
-    if (::fcntl(descriptor_, command, &whole) != 0) fail_system("lock", name_);
-    return whole.l_type;
+    return ::fcntl(descriptor_, command, &whole) == 0 ? whole.l_type : -1;
+  }
+  int lock(int command, short type) const {
+    const int answer = try_lock(command, type);
+    if (answer < 0) fail_system("lock", name_);
+    return answer;
   }
 
   std::string name_;
   int descriptor_;
   bool named_;
+  bool locked_ = false;
 };
 
 struct file_mapping final : memory_owner {

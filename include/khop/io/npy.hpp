@@ -109,23 +109,34 @@ bool read_any_integer(file& source, const npy_header& header, load_options optio
 }
 
 template <class T>
-array<T, place::mapped> map_as(const std::filesystem::path& path) {
-  constexpr bool writable = !std::is_const_v<T>;
+array<T, place::mapped> map_as(file& source) {
   constexpr dtype wanted = dtype_of<std::remove_const_t<T>>;
-  file source(path, writable ? O_RDWR : O_RDONLY);
   const npy_header header = parse_npy_header(source);
   if (header.type != wanted) reject_type(source.name(), header.type, wanted);
-  return map_elements(source, header, writable).retype<T>(header.shape);
+  return map_elements(source, header, !std::is_const_v<T>).template retype<T>(header.shape);
 }
 
-inline void write_npy(const std::filesystem::path& path, const void* values, dtype type,
-                      const shape& dims, std::string_view metadata = {}) {
+template <class T>
+array<T> load_as(file& source, load_options options = {}) {
+  const npy_header header = parse_npy_header(source);
+  array<T> values;
+  bool loaded = header.type == dtype_of<T>;
+  if (loaded) {
+    values = read_elements(source, header, options).retype<T>(header.shape);
+  } else if constexpr (integer<T>) {
+    loaded = read_any_integer<T, std::int8_t, std::int16_t, std::int32_t, std::int64_t>(
+        source, header, options, values);
+  }
+  if (!loaded) reject_type(source.name(), header.type, dtype_of<T>);
+  return values;
+}
+
+inline void write_npy(file& out, const void* values, dtype type, const shape& dims,
+                      std::string_view metadata = {}) {
   const std::string header = format_npy_header(type, dims, metadata.size());
-  file out(path, O_WRONLY | O_CREAT | O_EXCL);
   out.write(header.data(), header.size());
   out.write(values, dims.elements() * type.size);
   out.write(metadata.data(), metadata.size());
-  out.sync();
 }
 
 }  // namespace detail
@@ -134,30 +145,22 @@ inline void write_npy(const std::filesystem::path& path, const void* values, dty
 template <npy_element T>
 array<T> load_npy(const std::filesystem::path& path, load_options options = {}) {
   detail::file source(path);
-  const npy_header header = detail::parse_npy_header(source);
-  array<T> values;
-  bool loaded = header.type == dtype_of<T>;
-  if (loaded) {
-    values = detail::read_elements(source, header, options).retype<T>(header.shape);
-  } else if constexpr (integer<T>) {
-    loaded = detail::read_any_integer<T, std::int8_t, std::int16_t, std::int32_t, std::int64_t>(
-        source, header, options, values);
-  }
-  if (!loaded) detail::reject_type(source.name(), header.type, dtype_of<T>);
-  return values;
+  return detail::load_as<T>(source, options);
 }
 
 /// Maps a file read-only. Pages are read when touched, and the file must not shrink meanwhile.
 template <npy_element T>
 array<const T, place::mapped> map_npy(const std::filesystem::path& path) {
-  return detail::map_as<const T>(path);
+  detail::file source(path);
+  return detail::map_as<const T>(source);
 }
 
 /// Maps a file so that writes reach it. The holes of a sparse file are given room on the disk
 /// first.
 template <npy_element T>
 array<T, place::mapped> map_npy_for_writing(const std::filesystem::path& path) {
-  return detail::map_as<T>(path);
+  detail::file source(path, O_RDWR);
+  return detail::map_as<T>(source);
 }
 
 /// Writes `values` with the shape `dims`. An existing file is replaced whole or not at all.
@@ -168,8 +171,8 @@ void save_npy(const std::filesystem::path& path, const R& values, const shape& d
   if (dims.elements() != std::size(values)) {
     detail::fail("the shape ", to_string(dims), " does not fit ", std::size(values), " values");
   }
-  const detail::draft replacement(path);
-  detail::write_npy(replacement.path(), detail::data_of(values), dtype_of<element_of<R>>, dims);
+  detail::draft replacement(path);
+  detail::write_npy(replacement.start(), detail::data_of(values), dtype_of<element_of<R>>, dims);
   replacement.publish();
 }
 

@@ -138,6 +138,7 @@ class npy_dict {
 /// Leaves the file at the first element, and has checked that all elements are there.
 inline npy_header parse_npy_header(file& source) {
   char lead[8] = {};
+  source.rewind();
   const std::string_view start(lead, source.read(lead, sizeof lead));
   if (start.size() < sizeof lead || !start.starts_with(npy_magic)) reject_other(source, start);
   const int version = static_cast<unsigned char>(lead[6]);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "khop/feature/hand_over.hpp"
+#include "khop/loader/tables.hpp"
 
 namespace khop {
 
@@ -33,17 +34,13 @@ struct mini_batch {
 
 namespace detail {
 
-using named_features = std::vector<std::pair<std::string, any_feature>>;
+/// One hop of a typed sample.
+template <class Sample>
+struct typed_block {
+  auto edges_of(std::string_view relation) const { return sample.edges_of(relation, hop); }
 
-/// The type in a name such as "user/x", or "".
-inline std::string type_in(const std::string& name) {
-  return name.substr(0, name.contains('/') ? name.find('/') : 0);
-}
-
-struct batch_contents {
-  named_features features;
-  named_features labels;
-  named_features edge_features;
+  const Sample& sample;
+  std::size_t hop;
 };
 
 /// Calls visit(part) for each block of a sample, or for the whole of it.
@@ -54,6 +51,11 @@ void for_each_edge_list(const Sample& sample, const Visit& visit) {
   } else if constexpr (requires { sample.edge_ids.size() == sample.num_edges(); }) {
     if (sample.edge_ids.size() != sample.num_edges())
       fail("edge features need a sampler with .edge_ids = true");
+    if constexpr (requires { sample.is_blocks; }) {
+      for (std::size_t hop = 0; sample.is_blocks && hop < sample.hops; ++hop)
+        visit(typed_block<Sample>{sample, hop});
+      if (sample.is_blocks) return;
+    }
     visit(sample);
   } else {
     fail("edge features need a sample with `blocks`, or with `edge_ids` and `num_edges()`");
@@ -81,15 +83,21 @@ class batch_worker {
 
   template <class Sample>
   auto complete(Sample sample, view<const std::int64_t> seeds, const batch_contents& wanted) {
-    auto features = read(wanted.features, [&](const std::string& name) {
-      if constexpr (requires { sample.nodes_of(name); }) {
-        return sample.nodes_of(type_in(name));
+    auto features = read(wanted.features, [&]([[maybe_unused]] const named_feature& entry) {
+      if constexpr (requires { sample.nodes_of(entry.name); }) {
+        return sample.nodes_of(type_in(entry.name));
       } else {
         return view<const element_of<decltype(sample.nodes)>, place_of<decltype(sample.nodes)>>(
             detail::data_of(sample.nodes), std::size(sample.nodes));
       }
     });
-    auto labels = read(wanted.labels, [&](const std::string&) { return seeds; });
+    list<std::int64_t> edges;
+    auto labels = read(wanted.labels, [&](const named_feature& entry) {
+      if (!entry.by_edge) return seeds;
+      edges.clear();
+      for (const std::int64_t pair : seeds) edges.push_back((*wanted.pair_edges)[as_size(pair)]);
+      return view<const std::int64_t>(edges.data(), edges.size());
+    });
     auto edge_features = read_edges(wanted.edge_features, sample);
     auto delivered = hand_over(sampling_, delivery(), std::move(sample));
     return mini_batch<decltype(delivered), memory>{0,
@@ -119,8 +127,9 @@ class batch_worker {
   template <class IdsFor>
   row_set<memory> read(const named_features& wanted, const IdsFor& ids_for) {
     row_set<memory> rows;
-    for (const auto& [name, from] : wanted)
-      rows.entries.push_back(read_for(sampling_, delivery(), name, from, ids_for(name)));
+    for (const named_feature& entry : wanted)
+      rows.entries.push_back(
+          read_for(sampling_, delivery(), entry.name, entry.table, ids_for(entry)));
     return rows;
   }
 
@@ -129,9 +138,9 @@ class batch_worker {
     list<row_set<memory>> sets;
     if (wanted.empty()) return sets;
     for_each_edge_list(sample, [&](const auto& part) {
-      sets.push_back(read(wanted, [&](const std::string& name) {
-        if constexpr (requires { part.edges_of(name); }) {
-          return part.edges_of(type_in(name)).edge_ids;
+      sets.push_back(read(wanted, [&]([[maybe_unused]] const named_feature& entry) {
+        if constexpr (requires { part.edges_of(entry.name); }) {
+          return part.edges_of(type_in(entry.name)).edge_ids;
         } else {
           return part.edge_ids.view();
         }

@@ -45,8 +45,11 @@ class epoch_range {
   epoch_range(std::shared_ptr<Source> source, std::uint64_t epoch, std::size_t first)
       : running_(std::make_unique<running>(std::move(source), epoch, first)) {}
 
-  /// The next batch that has not been seen.
-  iterator begin() { return ++iterator(this); }
+  /// At the present batch: only moving the iterator goes on to the next.
+  iterator begin() {
+    if (!state().current) state().advance();
+    return iterator(this);
+  }
   std::default_sentinel_t end() const { return {}; }
 
  private:

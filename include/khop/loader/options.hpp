@@ -25,7 +25,7 @@ struct loader_options {
   bool drop_last = false;
   /// Node features, read for every node of a batch.
   std::vector<std::string> features = {};
-  /// Node features, read for the seeds only.
+  /// Tables with a row for each node, row or pair that can be a seed; for pairs, edge features too.
   std::vector<std::string> labels = {};
   std::vector<std::string> edge_features = {};
   /// Background threads; 0 makes each batch when it is asked for. -1: 2 on a GPU, else the

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "khop/loader/tables.hpp"
 #include "khop/sample/induced.hpp"
 #include "khop/sample/links.hpp"
 
@@ -41,48 +42,57 @@ std::vector<T> rows_of(const std::vector<T>& all, const Rows& rows, std::size_t 
   return some;
 }
 
+template <class Graph, class Call>
+graph_sampler<Graph, Call> described(const Graph& graph, seed_meaning seeds, Call call) {
+  return {std::move(call), graph, std::move(seeds)};
+}
+
 template <bool Blocks, class Graph, class Rules>
 auto node_sampler(const Graph& graph, const Rules& hops, sampler_options options) {
-  return [=](auto& ctx, const auto& seeds, std::uint64_t seed) {
+  return described(graph, {}, [=](auto& ctx, const auto& seeds, std::uint64_t seed) {
     return sample_hops<Blocks>(
         ctx, graph, seeds, hops,
         sample_options{seed, options.edge_ids, options.replace, options.disjoint});
-  };
+  });
 }
 
 template <bool Blocks, class Graph, class Rules>
 auto type_sampler(const Graph& graph, const std::string& type, const Rules& hops,
                   sampler_options options) {
   graph.num_nodes(type);
-  return [=](auto& ctx, const auto& seeds, std::uint64_t seed) {
+  return described(graph, {.type = type}, [=](auto& ctx, const auto& seeds, std::uint64_t seed) {
     return sample_typed(ctx, graph, graph.flat(), {{type, seeds}}, hops,
                         {seed, options.edge_ids, options.replace, options.disjoint}, Blocks);
-  };
+  });
 }
 
 template <bool Blocks, class Graph, class Time, class Rules>
 auto row_sampler(const Graph& graph, typed_seeds<Time> rows, const Rules& hops,
                  temporal_options<Time> options) {
   if (rows.times.size() != rows.ids.size()) fail("the rows need a time each");
-  return [=, all = std::make_shared<const typed_seeds<Time>>(std::move(rows))](
-             auto& ctx, const auto& seeds, std::uint64_t seed) {
-    const typed_seeds<Time> some(all->type, rows_of(all->ids, seeds, all->ids.size()),
-                                 rows_of(all->times, seeds, all->ids.size()));
-    const temporal_options<Time> how{seed, options.window, options.inclusive, options.edge_ids};
-    if constexpr (typed<Graph>) {
-      return sample_typed(ctx, graph, graph.flat(), {some}, hops, how, Blocks);
-    } else {
-      return sample_hops<Blocks>(ctx, graph, some.ids, some.times, hops, how);
-    }
-  };
+  const auto all = std::make_shared<const typed_seeds<Time>>(std::move(rows));
+  return described(
+      graph, {seed_meaning::rows, all->type, all->ids.size()},
+      [=](auto& ctx, const auto& seeds, std::uint64_t seed) {
+        const typed_seeds<Time> some(all->type, rows_of(all->ids, seeds, all->ids.size()),
+                                     rows_of(all->times, seeds, all->ids.size()));
+        const temporal_options<Time> how{seed, options.window, options.inclusive, options.edge_ids};
+        if constexpr (typed<Graph>) {
+          return sample_typed(ctx, graph, graph.flat(), {some}, hops, how, Blocks);
+        } else {
+          return sample_hops<Blocks>(ctx, graph, some.ids, some.times, hops, how);
+        }
+      });
 }
 
 template <bool Blocks, class Graph, class Time, class Rules>
 auto pair_sampler(const link_index<Graph>& index, node_pairs<Time> pairs, const Rules& hops,
                   const link_options& options) {
   check_pairs(index, pairs, options);
-  return [=, all = std::make_shared<const node_pairs<Time>>(std::move(pairs))](
-             auto& ctx, const auto& seeds, std::uint64_t seed) {
+  const auto all = std::make_shared<const node_pairs<Time>>(std::move(pairs));
+  const seed_meaning meaning{
+      seed_meaning::pairs, index.relation().name, all->src.size(), {all, &all->edge_ids}};
+  return described(index.graph(), meaning, [=](auto& ctx, const auto& seeds, std::uint64_t seed) {
     const auto some = [&](const auto& values) { return rows_of(values, seeds, all->src.size()); };
     link_options how = options;
     how.seed = seed;
@@ -90,7 +100,7 @@ auto pair_sampler(const link_index<Graph>& index, node_pairs<Time> pairs, const 
         ctx, index,
         node_pairs<Time>{some(all->src), some(all->dst), some(all->times), some(all->edge_ids)},
         hops, how);
-  };
+  });
 }
 
 }  // namespace detail
@@ -113,12 +123,12 @@ auto subgraph_sampler(const Graph& graph, const Rules& hops, sampler_options opt
 /// ShaDow's.
 template <untimed_graph Graph, hop_rules<Graph> Rules = fanouts>
 auto induced_sampler(const Graph& graph, const Rules& hops, sampler_options options = {}) {
-  return [=](auto& ctx, const auto& seeds, std::uint64_t seed) {
+  return detail::described(graph, {}, [=](auto& ctx, const auto& seeds, std::uint64_t seed) {
     return induced_subgraph(
         ctx, graph,
         sample_subgraph(ctx, graph, seeds, hops, {seed, false, options.replace, options.disjoint}),
         {options.edge_ids});
-  };
+  });
 }
 
 // Seeds are nodes of one type.

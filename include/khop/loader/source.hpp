@@ -17,20 +17,6 @@
 
 namespace khop::detail {
 
-inline batch_contents find_contents(const feature_store& store, const loader_options& options) {
-  const auto find = [&](domain of, const std::vector<std::string>& names) {
-    named_features found;
-    for (const std::string& name : names) {
-      const std::string type = type_in(name);
-      found.emplace_back(name,
-                         store.at({of, type, name.substr(type.empty() ? 0 : type.size() + 1)}));
-    }
-    return found;
-  };
-  return {find(domain::node, options.features), find(domain::node, options.labels),
-          find(domain::edge, options.edge_features)};
-}
-
 template <class Sampling, class Delivery, class Sampler>
 class batch_source : immovable {
  public:
@@ -43,7 +29,7 @@ class batch_source : immovable {
       : options_(std::move(options)),
         shard_(list_size(seeds, "seeds"), options_.batch_size, options_.drop_last, options_.rank,
                options_.world_size),
-        contents_(find_contents(store, options_)),
+        contents_(sampler, store, options_),
         sampler_(std::move(sampler)),
         sampling_(sampling.sibling(1)),
         delivery_(delivery.sibling(1)),
@@ -53,6 +39,7 @@ class batch_source : immovable {
     if (options_.workers < -1 || options_.workers > cpu::max_threads) {
       fail("workers is ", options_.workers, ": it must be from -1 to ", cpu::max_threads);
     }
+    contents_.check(sampler_);
     options_.seed = seed_or_next(sampling, options_.seed);
     if constexpr (std::is_same_v<Sampling, cpu>) {
       if (options_.workers == -1)
@@ -91,11 +78,14 @@ class batch_source : immovable {
     if constexpr (requires { sampler_.begin_epoch(epoch, first); })
       holds.push_back(sampler_.begin_epoch(epoch, first));
     if (first > batches()) fail("first_batch is ", first, ", but an epoch has ", batches());
+    contents_.check(sampler_);
+    if (workers() == 0) return holds;
     for (const auto* part : {&contents_.features, &contents_.labels, &contents_.edge_features}) {
-      for (const auto& entry : *part)
-        holds.push_back(workers() > 0 ? entry.second.freeze() : nullptr);
+      for (const named_feature& entry : *part)
+        holds.push_back(std::make_shared<use>(entry.table.table_to_read().held));
     }
-
+    if constexpr (requires { sampler_.graph.begin_use(use::reads); })
+      holds.push_back(std::make_shared<use>(sampler_.graph.begin_use(use::reads)));
     return holds;
   }
 

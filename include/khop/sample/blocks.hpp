@@ -86,6 +86,7 @@ auto run_blocks(Job& job, const Graph& graph, Labels& labels, const Rules& rules
   }
   batch.nodes.truncate(job.size(nodes));
   batch.seed_of.truncate(batch.nodes.size());
+  job.fit(batch);
   return batch;
 }
 

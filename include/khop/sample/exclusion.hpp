@@ -10,6 +10,7 @@
 #include "khop/core/order.hpp"
 #include "khop/core/pruned.hpp"
 #include "khop/graph/edge_lookup.hpp"
+#include "khop/graph/symmetry.hpp"
 
 namespace khop {
 
@@ -29,12 +30,21 @@ class pruned_graph {
   using time_type = untimed;
 
   pruned_graph(const Graph& whole, array<std::size_t, Place> holes,
-               array<std::size_t, Place> directory, std::size_t shift)
-      : whole_(whole), holes_(std::move(holes)), directory_(std::move(directory)), shift_(shift) {}
+               array<std::size_t, Place> directory, std::size_t shift, bool both_ways)
+      : whole_(whole),
+        holes_(std::move(holes)),
+        directory_(std::move(directory)),
+        shift_(shift),
+        both_ways_(both_ways) {}
 
   std::size_t num_nodes() const { return whole_.num_nodes(); }
   std::size_t num_edges() const { return whole_.num_edges() - holes_.size(); }
   graph_facts facts() const { return whole_.facts(); }
+  khop::direction direction() const { return whole_.direction(); }
+
+  friend bool is_symmetric(auto& job, const pruned_graph& graph) {
+    return graph.both_ways_ && detail::is_symmetric(job, graph.whole_);
+  }
 
   template <class Job>
   auto view_for(const Job& job) const {
@@ -48,6 +58,7 @@ class pruned_graph {
   array<std::size_t, Place> holes_;
   array<std::size_t, Place> directory_;
   std::size_t shift_;
+  bool both_ways_;  ///< with each edge, its reverse is left out
 };
 
 namespace detail {
@@ -96,7 +107,7 @@ struct stretches_up_to {
 /// The directory has up to 8 stretches for each hole, so most columns meet none.
 template <class Job, class Graph>
 pruned_graph<Graph, Job::memory> with_holes(Job& job, const Graph& graph,
-                                            array<std::size_t, Job::memory> holes) {
+                                            array<std::size_t, Job::memory> holes, bool both_ways) {
   const std::size_t shift = as_size(std::bit_width(graph.num_edges() / (8 * holes.size() + 1)));
   auto directory = job.template allocate<std::size_t>((graph.num_edges() >> shift) + 2);
   auto colptr = job.template allocate<std::size_t>(holes.size() + 2);
@@ -105,26 +116,16 @@ pruned_graph<Graph, Job::memory> with_holes(Job& job, const Graph& graph,
       stretches_up_to{{holes.data(), holes.size()}, shift, directory.size(), colptr.data()});
   job.number_rows(colptr.data(), holes.size() + 1, directory.size(), directory.data());
   job.wait();
-  return {graph, std::move(holes), std::move(directory), shift};
+  return {graph, std::move(holes), std::move(directory), shift, both_ways};
 }
 
-}  // namespace detail
-
-/// Pairs that are no edges do no harm. It costs a search for each, whatever the degrees.
-template <context Ctx, class Node, class Offset>
-pruned_graph<csc<Node, Offset>, Ctx::memory> without_edges(
-    Ctx& ctx, const csc<Node, Offset>& graph, const edge_lookup<Node, Offset>& lookup,
-    const std::vector<excluded_edge>& edges) {
-  using namespace detail;
-  for (const excluded_edge& edge : edges) {
-    if (std::max(edge.src, edge.dst) >= graph.num_nodes()) {
-      fail("edges[", &edge - edges.data(), "] has the node ",
-           static_cast<std::int64_t>(std::max(edge.src, edge.dst)), ", but the graph has ",
-           graph.num_nodes());
-    }
-    if (edge.edge_id != unbounded) require_edge_ids(graph);
-  }
-  typename Ctx::job job(ctx);
+/// For each pair, where its edges from `src` lie in the column `dst`. One more position ends the
+/// list: the number of edges, which also stands for each edge that has another id than its pair
+/// asks for.
+template <class Job, class Node, class Offset>
+grouping<Job::memory> find_edges_between(Job& job, const csc<Node, Offset>& graph,
+                                         const edge_lookup<Node, Offset>& lookup,
+                                         const std::vector<excluded_edge>& edges) {
   auto runs = job.template allocate<column_run>(edges.size());
   const find_excluded<Node, Offset> pairs{
       lookup.view_for(job, graph.facts()), {job.input(edges), edges.size()}, runs.data()};
@@ -137,9 +138,33 @@ pruned_graph<csc<Node, Offset>, Ctx::memory> without_edges(
   job.for_each_edge(starts.data(), edges.size(), found,
                     write_hole<Node, Offset>{pairs, graph.view_for(job), starts.data(),
                                              graph.num_edges(), positions.data()});
+  return {std::move(starts), std::move(positions)};
+}
+
+}  // namespace detail
+
+/// Pairs that are no edges do no harm. It costs a search for each, whatever the degrees.
+template <context Ctx, class Node, class Offset>
+pruned_graph<csc<Node, Offset>, Ctx::memory> without_edges(Ctx& ctx, const csc<Node, Offset>& graph,
+                                                           const edge_lookup<Node, Offset>& lookup,
+                                                           std::vector<excluded_edge> edges) {
+  using namespace detail;
+  std::size_t imbalance = 0;
+  for (excluded_edge& edge : edges) {
+    if (std::max(edge.src, edge.dst) >= graph.num_nodes()) {
+      fail("edges[", &edge - edges.data(), "] has the node ",
+           static_cast<std::int64_t>(std::max(edge.src, edge.dst)), ", but the graph has ",
+           graph.num_nodes());
+    }
+    if (edge.edge_id != unbounded) require_edge_ids(graph);
+    if (graph.direction() == direction::outgoing) std::swap(edge.src, edge.dst);
+    imbalance += skew(edge.src, edge.dst);
+  }
+  typename Ctx::job job(ctx);
+  const auto positions = find_edges_between(job, graph, lookup, edges).members;
   auto holes = distinct_ids(job, positions.data(), positions.size(), graph.num_edges()).values;
   holes.truncate(holes.size() - 1);
-  return with_holes(job, graph, std::move(holes));
+  return with_holes(job, graph, std::move(holes), imbalance == 0);
 }
 
 }  // namespace khop

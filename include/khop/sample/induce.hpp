@@ -54,6 +54,14 @@ struct note_member {
   }
 };
 
+struct count_members {
+  const std::uint32_t* absent;
+
+  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
+    return 32 - count_bits(absent[i]);
+  }
+};
+
 struct edge_piece {
   std::size_t first;
   std::uint32_t size;
@@ -64,12 +72,15 @@ template <class View>
 struct find_edges {
   view<const typename View::node_type> nodes;
   View graph;
+  node_set<typename View::node_type> set;
+  bool has_map;  ///< without one, no node is repeated
   column_run* runs;
 
   KHOP_HOST_DEVICE void operator()(std::size_t i) const {
     prefetch(graph.colptr + nodes[lesser(i + 32, nodes.size() - 1)]);
     const edge_run edges = graph[as_size(nodes[i])];
-    runs[i] = {edges.first, edges.degree};
+    const bool repeats = has_map && set.map.find(set.key(i, nodes[i])) != i;
+    runs[i] = {edges.first, repeats ? 0 : edges.degree};
   }
 };
 
@@ -207,10 +218,16 @@ void induce(Job& job, const Graph& graph, Batch& batch, bool edge_ids,
   const auto fill_map = [&] {
     fill_table(job, table, listed_keys<std::int64_t>{keys.data()}, size);
   };
-  if (!set.bits_suffice) fill_map();
+  const bounded_size members =
+      job.total(set.bits_suffice ? absent.size() : 0, count_members{absent.data()});
+  job.wait();
+  const bool has_map = job.size(members) != size;
+  if (has_map) fill_map();
 
   auto runs = job.template allocate<column_run>(size);
-  job.for_each(size, find_edges<view_type>{{batch.nodes.data(), size}, columns, runs.data()}, 4);
+  job.for_each(
+      size, find_edges<view_type>{{batch.nodes.data(), size}, columns, set, has_map, runs.data()},
+      4);
   auto first_pieces = job.template allocate<std::size_t>(size + 1);
   job.scan(size, count_pieces{runs.data()}, first_pieces.data());
   auto pieces = job.template allocate<edge_piece>(exact_size(job, first_pieces.data() + size));
@@ -237,7 +254,7 @@ void induce(Job& job, const Graph& graph, Batch& batch, bool edge_ids,
     auto labels = relabeler(job, converted<node>(job, batch.nodes.data(), size), graph.num_nodes());
     relabel(job, labels, batch.src.data(), edges);
   } else {
-    if (set.bits_suffice) fill_map();
+    if (!has_map) fill_map();
     const auto labels =
         find_all(job, set.map, source_keys<node>{set, batch.src.data(), batch.dst.data()}, edges);
     job.for_each(edges, convert_element<node, std::uint32_t>{labels.data(), batch.src.data()});

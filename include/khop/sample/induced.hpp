@@ -1,14 +1,13 @@
-// Subgraphs induced by some nodes, by a sample, or by the samples around pairs.
+// Subgraphs induced by some nodes, by walks or by a sample.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
-#include "khop/graph/build.hpp"
-#include "khop/sample/exclusion.hpp"
 #include "khop/sample/induce.hpp"
 #include "khop/sample/subgraph.hpp"
+#include "khop/sample/walks.hpp"
 
 namespace khop {
 
@@ -16,17 +15,70 @@ struct induce_options {
   bool edge_ids = false;
 };
 
-/// Every edge between these nodes, by destination and then as stored. A repeated node has its edges
-/// once for each copy, and as a source is its first.
+namespace detail {
+
+/// A walk is filled up with -1.
+template <class Id>
+KHOP_HOST_DEVICE bool is_padding(Id id) {
+  return (std::is_signed_v<Id> || sizeof(Id) >= 4) && id == static_cast<Id>(-1);
+}
+
+template <class Id>
+struct is_node_or_padding {
+  const Id* values;
+  std::size_t num_nodes;
+
+  KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
+    return as_size(values[i]) < num_nodes || is_padding(values[i]);
+  }
+};
+
+template <class Id>
+struct is_member {
+  const Id* ids;
+  const std::uint32_t* firsts;  ///< null if repeats stay
+
+  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
+    return !is_padding(ids[i]) && (firsts == nullptr || firsts[i] == i) ? 1 : 0;
+  }
+};
+
+template <class Job, class Graph, class Nodes>
+auto load_members(Job& job, const Graph& graph, const Nodes& nodes) {
+  using id = element_of<Nodes>;
+  const std::size_t count = std::size(nodes);
+  check_batch_size(count);
+  const id* const ids = job.input(nodes);
+  job.require(count, is_node_or_padding<id>{ids, graph.num_nodes()},
+              not_below("nodes", graph.num_nodes()));
+  const bool are_walks = shape_of(nodes).row().elements() > 1;
+  const auto firsts = first_positions(job, are_walks ? count : 0, listed_keys<id>{ids});
+  const auto kept = select(job, count, is_member<id>{ids, firsts.data()}).positions;
+  return converted<typename Graph::node_type>(
+      job, take_elements(job, ids, kept.data(), kept.size()).data(), kept.size());
+}
+
+}  // namespace detail
+
+/// Every edge between these nodes, once, by destination and then as stored. A -1 is left out. In a
+/// list a repeated node keeps its place, and its first copy has the edges; a matrix of walks gives
+/// each node once.
 template <context Ctx, untimed_graph Graph, integer_range Nodes = id_list>
 auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes,
                       induce_options options = {}) {
   typename Ctx::job job(ctx);
   subgraph<typename Graph::node_type, typename Graph::offset_type, Ctx::memory> batch;
-  batch.nodes = detail::load_seeds(job, graph, nodes, "nodes");
+  batch.nodes = detail::load_members(job, graph, nodes);
   batch.nodes_per_hop = {batch.nodes.size()};
   detail::induce(job, graph, batch, options.edge_ids);
   return batch;
+}
+
+/// The same for the nodes that some walks visit.
+template <context Ctx, untimed_graph Graph, class Node, class Offset, place Place>
+auto induced_subgraph(Ctx& ctx, const Graph& graph, const walk_sample<Node, Offset, Place>& walks,
+                      induce_options options = {}) {
+  return induced_subgraph(ctx, graph, walks.nodes, options);
 }
 
 /// The same for the nodes of a sample. If that kept its seeds apart, so does this.
@@ -46,38 +98,6 @@ auto induced_subgraph(Ctx& ctx, const Graph& graph, const Sample& sample,
   batch.nodes_per_hop = {batch.nodes.size()};
   if constexpr (requires { sample.nodes_per_hop; }) batch.nodes_per_hop = sample.nodes_per_hop;
   detail::induce(job, graph, batch, options.edge_ids);
-  return batch;
-}
-
-/// For each pair on the host, as SEAL takes it: the subgraph induced by a sample around both of its
-/// nodes. No pair's edges are sampled along, and a subgraph lacks its own pair's. The nodes start
-/// with all of `src` and then all of `dst`, and seed_of gives each node's pair.
-template <context Ctx, class Node, class Offset, integer_range Src = id_list,
-          integer_range Dst = id_list, hop_rules<csc<Node, Offset>> Rules = fanouts>
-auto enclosing_subgraphs(Ctx& ctx, const csc<Node, Offset>& graph,
-                         const edge_lookup<Node, Offset>& lookup, const Src& src, const Dst& dst,
-                         const Rules& hops, const sample_options& options = {}) {
-  using namespace detail;
-  static_assert(place_of<Src> != place::device && place_of<Dst> != place::device,
-                "pairs come from the host");
-  const std::size_t pairs = pair_count(src, dst);
-  const sample_request request{make_request(ctx, graph, options).seed, false};
-  typename Ctx::job job(ctx);
-  const auto first = load_seeds(job, graph, src, "src");
-  const auto second = load_seeds(job, graph, dst, "dst");
-  job.wait();
-  std::vector<excluded_edge> targets;
-  list<std::uint32_t> roots(2 * pairs);
-  for (std::size_t i = 0; i < pairs; ++i) {
-    const std::size_t from = as_size(data_of(src)[i]), to = as_size(data_of(dst)[i]);
-    targets.insert(targets.end(), {{from, to}, {to, from}});
-    roots[i] = roots[pairs + i] = static_cast<std::uint32_t>(i);
-  }
-  const auto rest = without_edges(ctx, graph, lookup, targets);
-  tree_labels<typename Ctx::job, Node> labels(job, joined(job, first.view(), second.view()),
-                                              graph.num_nodes(), job.input(roots));
-  auto batch = run_subgraph(job, rest, labels, rules_of(hops, options.replace), request);
-  induce(job, graph, batch, options.edge_ids, 2 * pairs);
   return batch;
 }
 

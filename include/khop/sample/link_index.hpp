@@ -7,6 +7,7 @@
 #include <string_view>
 #include <utility>
 
+#include "khop/graph/temporal.hpp"
 #include "khop/graph/typed.hpp"
 #include "khop/sample/negatives.hpp"
 
@@ -46,7 +47,8 @@ struct list_link {
 
 template <class Ctx, class Flat>
 auto negatives_for(Ctx& ctx, const Flat& graph, link_space space, direction sampled,
-                   pair_space pairs, const negative_options& options) {
+                   pair_space pairs, const negative_options& options,
+                   [[maybe_unused]] std::size_t first_dst, [[maybe_unused]] bool timeless_edges) {
   using node = Flat::node_type;
   using time = Flat::time_type;
   typename Ctx::job job(ctx);
@@ -62,7 +64,10 @@ auto negatives_for(Ctx& ctx, const Flat& graph, link_space space, direction samp
   job.wait();
   if (sampled == direction::outgoing) std::swap(src, dst);
   if constexpr (timed<Flat>) {
-    return negative_sampler<node, time>(ctx, src, dst, times, pairs, options);
+    node_births<time> births{{}, timeless_edges};
+    if (const auto& known = graph.state().node_times; !known.empty())
+      births.times.assign_range(view<const time>(known.data() + first_dst, pairs.destinations()));
+    return negative_sampler<node, time>(ctx, src, dst, times, pairs, options, births);
   } else {
     return negative_sampler<node>(ctx, src, dst, pairs, options);
   }
@@ -70,8 +75,8 @@ auto negatives_for(Ctx& ctx, const Flat& graph, link_space space, direction samp
 
 }  // namespace detail
 
-/// Holds a handle of the graph, and lies in the memory of the context that made it. For a temporal
-/// graph, it knows the events up to then.
+/// Holds a handle of the graph, and lies in the memory of the context that made it. Once a temporal
+/// graph has changed, the index refuses to be used.
 template <class Graph>
 class link_index {
   using node = Graph::node_type;
@@ -85,8 +90,8 @@ class link_index {
         forward_{0, graph.num_nodes(), 0, 0},
         backward_(forward_),
         pairs_{graph.num_nodes()},
-        negatives_(
-            detail::negatives_for(ctx, graph, forward_, direction::incoming, pairs_, options)),
+        negatives_(detail::negatives_for(ctx, graph, forward_, listed(), pairs_, options, 0,
+                                         has_node_times())),
         lookup_(lookup_for(ctx, graph)) {}
 
   /// The relation must declare its reverse, or no_reverse.
@@ -102,12 +107,19 @@ class link_index {
                relation_.near == relation_.far
                    ? std::nullopt
                    : std::optional(graph.num_nodes(relation_.dst_type))},
-        negatives_(detail::negatives_for(ctx, graph.flat(), forward_, graph.schema().direction,
-                                         pairs_, options)),
+        negatives_(detail::negatives_for(
+            ctx, graph.flat(), forward_, listed(), pairs_, options,
+            graph.schema().node_types[graph.schema().type_index(relation_.dst_type)].first,
+            relation_.node_timed)),
         lookup_(lookup_for(ctx, graph)) {}
 
   const Graph& graph() const { return graph_; }
-  const negative_sampler<node, typename Graph::time_type>& negatives() const { return negatives_; }
+  const negative_sampler<node, typename Graph::time_type>& negatives() const {
+    const auto& edges = detail::flat(graph_);
+    if (edges.facts().identity != built_for_ || edges.num_nodes() != built_nodes_)
+      detail::fail("the graph has changed since this link index was built: build it again");
+    return negatives_;
+  }
   const lookup_type& lookup() const { return *lookup_; }
   const khop::relation& relation() const { return relation_; }
   pair_space pairs() const { return pairs_; }
@@ -127,6 +139,15 @@ class link_index {
     if (typed<Graph> && !pairs_.num_dst) in_both(dst, src);
   }
 
+  /// Leaving a pair's edge out by its id needs the id of its reverse.
+  void require_shared_ids() const {
+    if (typed<Graph> && backward_ && !relation_.shares_ids) {
+      detail::fail("the edges of '", relation_.name,
+                   "' and of its reverse are not in one order, so an id does not name both: make "
+                   "the reverse with add_reverse, or use exclusion::pair");
+    }
+  }
+
   /// Whether a pair's edge, or its reverse, has a node's time and so may come before the pair's
   /// own.
   bool has_node_times() const {
@@ -142,6 +163,16 @@ class link_index {
   }
 
  private:
+  direction listed() const {
+    if constexpr (typed<Graph>) {
+      return graph_.schema().direction;
+    } else if constexpr (timed<Graph>) {
+      return direction::incoming;
+    } else {
+      return graph_.direction();
+    }
+  }
+
   template <class Ctx>
   static std::optional<lookup_type> lookup_for(Ctx& ctx, const Graph& graph) {
     if constexpr (timed<Graph>) {
@@ -163,6 +194,8 @@ class link_index {
   }
 
   Graph graph_;
+  revision built_for_ = detail::flat(graph_).facts().identity;
+  std::size_t built_nodes_ = detail::flat(graph_).num_nodes();
   graph_schema::edge_type relation_{};
   detail::link_space forward_;
   std::optional<detail::link_space> backward_;

@@ -108,6 +108,7 @@ void check_pairs(const link_index<Graph>& index, const node_pairs<typename Graph
         "with node times a pair can see its own edge, which cannot be left out: give the edges "
         "times, or set exclusion::none for pairs that are no edges");
   }
+  if (options.exclude == exclusion::edge_id && !timed<Graph>) index.require_shared_ids();
   if (pairs.times.size() != (timed<Graph> ? count : 0))
     fail("there are ", pairs.times.size(), " times for ", count, " pairs");
   if ((options.exclude == exclusion::edge_id || !pairs.edge_ids.empty()) &&
@@ -132,7 +133,7 @@ auto without_targets(Ctx& ctx, const link_index<Graph>& index, const node_pairs<
                how == exclusion::pair ? unbounded : first_edge + as_size(pairs.edge_ids[i])});
         });
   }
-  return without_edges(ctx, flat(index.graph()), index.lookup(), edges);
+  return without_edges(ctx, flat(index.graph()), index.lookup(), std::move(edges));
 }
 
 template <bool Blocks, class Ctx, class Graph, class Time, class Rules>

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "khop/core/heap.hpp"
+#include "khop/core/keeper.hpp"
 #include "khop/core/placed.hpp"
 #include "khop/sample/uniform.hpp"
 
@@ -22,13 +23,14 @@ class masked {
     bool whole;
   };
 
-  /// A byte or bool for each edge id, where the context can read it. It must outlive the rule.
-  template <borrowable Mask, integer Fanout>
+  static constexpr bool keeps_memory = true;
+
+  /// A byte or bool for each edge id, where the context can read it. The rule takes over a
+  /// temporary or moved mask, and borrows an lvalue or a view, which must then outlive it.
+  template <contiguous Mask, integer Fanout>
     requires(sizeof(element_of<Mask>) == 1)
   masked(Mask&& mask, Fanout fanout, bool replace = false)
-      : among_(fanout, replace),
-        mask_(reinterpret_cast<const std::byte*>(detail::data_of(mask)), std::size(mask)),
-        where_(place_of<Mask>) {}
+      : masked(uniform(fanout, replace), detail::hold(std::forward<Mask>(mask))) {}
 
   template <class Job>
   void check(const Job& job, const graph_facts& graph) const {
@@ -83,6 +85,9 @@ class masked {
   }
 
  private:
+  masked(uniform among, const detail::placed_bytes& mask)
+      : among_(among), mask_(mask.data, mask.size), where_(mask.where), owner_(mask.owner) {}
+
   /// A bit for each of up to 64 edges from the offset `at` on: set if the mask allows it.
   template <class Node>
   KHOP_HOST_DEVICE std::uint64_t bits_from(const column<Node>& edges, std::size_t at) const {
@@ -111,6 +116,7 @@ class masked {
   uniform among_;
   view<const std::byte> mask_;
   place where_;
+  detail::keeper<void> owner_;
 };
 
 }  // namespace khop

@@ -1,6 +1,6 @@
-// How negatives are drawn. Each source has an ascending list of the destinations that it must
-// not get. A draw takes one number below the mass that is left, and one search of that list finds
-// how much mass to step over: nothing is rejected, so a hub costs no more than a logarithm.
+// How negatives are drawn without times. Each source has an ascending list of the destinations that
+// it must not get. A draw takes one number below the mass that is left, and one search of that list
+// finds how much mass to step over: nothing is rejected, so a hub costs no more than a logarithm.
 #pragma once
 
 #include <cstddef>
@@ -11,12 +11,11 @@
 
 namespace khop::detail {
 
-template <class Node, class Time>
+template <class Node>
 struct negative_view {
-  csc_view<Node, std::int64_t> banned;  ///< by source; with times, ids index `since`
+  csc_view<Node, std::int64_t> banned;  ///< by source
   const std::size_t* masses;            ///< before each destination, and all; null if each has 1
   const std::size_t* covered;           ///< by the entries of `banned` before each; null likewise
-  const Time* since;
   std::size_t num_dst;
 
   KHOP_HOST_DEVICE std::size_t mass_before(std::size_t node) const {
@@ -53,46 +52,18 @@ struct negative_view {
     }
   }
 
-  template <time_type Now>
-  KHOP_HOST_DEVICE void fill(view<Node> out, std::size_t source, std::size_t own, generator& random,
-                             Now now) const {
-    for (Node& node : out) node = static_cast<Node>(draw(source, own, random, now));
+  KHOP_HOST_DEVICE void prefetch_list(std::size_t source) const {
+    prefetch(banned.colptr + source);
   }
-
-  /// A pair is banned from its first event on. That is no run of the list, so this rejects, and
-  /// reads the whole list only once that has cost as much.
-  template <time_type Now>
-  KHOP_HOST_DEVICE std::size_t draw(std::size_t source, std::size_t own, generator& random,
-                                    Now now) const {
-    const edge_run list = banned[source];
-    const auto holds = [&](std::size_t at) -> std::size_t {
-      return since[banned.edge_ids[at]] <= now;
-    };
-    const auto is_free = [&](std::size_t node) {
-      const column_run found = find_pair(banned, source, node);
-      return found.size == 0 || holds(found.first) == 0;
-    };
-    for (std::size_t tries = num_dst > 0 ? 8 + list.degree / 16 : 0; tries > 0; --tries) {
-      if (const std::size_t node = random.below(num_dst); node != own && is_free(node)) return node;
-    }
-    const bool skips_own = own < num_dst && is_free(own);
-    std::size_t left = num_dst - (skips_own ? 1 : 0);
-    for (std::size_t at = list.first; at < list.end(); ++at) left -= holds(at);
-    if (left == 0) return unbounded;
-    const auto free_node = [&](std::size_t node) {
-      for (std::size_t at = list.first; at < list.end() && as_size(banned.row[at]) <= node; ++at)
-        node += holds(at);
-      return node;
-    };
-    const std::size_t rank = random.below(left);
-    return free_node(skips_own && free_node(rank) >= own ? rank + 1 : rank);
+  KHOP_HOST_DEVICE void prefetch_entries(std::size_t source) const {
+    prefetch_search(banned, source);
   }
 };
 
 /// A call draws for `lockstep` sources, whose lists it first asks for.
-template <class Node, class Time, class Id>
+template <class Table, class Node, class Time, class Id>
 struct draw_negatives {
-  negative_view<Node, Time> table;
+  Table table;
   view<const Id> sources;
   const std::int64_t* own;
   const Time* times;
@@ -104,9 +75,9 @@ struct draw_negatives {
   KHOP_HOST_DEVICE void operator()(std::size_t tile) const {
     const std::size_t first = tile * lockstep;
     const std::size_t end = lesser(first + lockstep, sources.size());
-    for (std::size_t i = first; i < end; ++i) prefetch(table.banned.colptr + sources[i]);
+    for (std::size_t i = first; i < end; ++i) table.prefetch_list(as_size(sources[i]));
     for (std::size_t i = first; i < end && lockstep > 1; ++i)
-      prefetch_search(table.banned, as_size(sources[i]));
+      table.prefetch_entries(as_size(sources[i]));
     for (std::size_t i = first; i < end; ++i) {
       generator random(key, i);
       table.fill({out + i * each, each}, as_size(sources[i]),

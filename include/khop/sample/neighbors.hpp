@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "khop/graph/flat.hpp"
 #include "khop/sample/hop.hpp"
 
 namespace khop {
@@ -44,15 +45,18 @@ auto sample_neighbors(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Ru
   typename Ctx::job job(ctx);
   const auto nodes = detail::load_seeds(job, graph, seeds);
   detail::keep_ids global;
-  auto hop = expand(job, graph, detail::frontier<node>{nodes.data(), 0, nodes.size()}, rule,
-                    request.hop(0), global);
+  auto hop =
+      expand(job, detail::for_one_hop(graph), detail::frontier<node>{nodes.data(), 0, nodes.size()},
+             rule, request.hop(0), global);
   auto counts = job.template allocate<offset>(nodes.size());
   job.for_each(nodes.size(), detail::column_length<offset>{hop.colptr.data(), counts.data()});
   job.wait();
   hop.row.truncate(job.size(hop.edges));
   hop.edge_ids.truncate(job.size(hop.edges));
-  return neighbor_sample<node, offset, Ctx::memory>{std::move(hop.row), std::move(counts),
-                                                    std::move(hop.edge_ids)};
+  neighbor_sample<node, offset, Ctx::memory> out{std::move(hop.row), std::move(counts),
+                                                 std::move(hop.edge_ids)};
+  job.fit(out);
+  return out;
 }
 
 /// Up to `fanout` neighbors of each seed, uniformly. A column with no more is given as stored.

@@ -91,6 +91,7 @@ auto reindex(Ctx& ctx, const Seeds& seeds, const Neighbors& neighbors, const Cou
   const std::size_t num_nodes = job.size(labels.all().size);
   out.nodes = labels.take_nodes();
   out.nodes.truncate(num_nodes);
+  job.fit(out);
   return out;
 }
 

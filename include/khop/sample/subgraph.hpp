@@ -88,6 +88,7 @@ auto run_subgraph(Job& job, const Graph& graph, Labels& labels, const Rules& rul
   batch.src.truncate(edges);
   batch.dst.truncate(edges);
   batch.edge_ids.truncate(edges);
+  job.fit(batch);
   return batch;
 }
 

@@ -88,6 +88,7 @@ auto sample_rows(Job& job, const Graph& graph, const timed_frontier<Node, Time>&
   job.number_rows(hop.colptr.data(), rows.size, hop.edges, out.dstindex.data());
   job.wait();
   for_each_array(out, [&](auto& values) { values.truncate(job.size(hop.edges)); });
+  job.fit(out);
   return out;
 }
 

@@ -83,7 +83,9 @@ auto run_typed(Job& job, const Flat& flat, const std::shared_ptr<const graph_sch
     typed_hops hops(job, flat, schema, labels, request);
     for (std::size_t hop = 0; hop < sizes.size(); ++hop)
       hops.expand(sizes.rules(*schema, hop, make), blocks);
-    return hops.finish();
+    auto sample = hops.finish();
+    sample.is_blocks = blocks;
+    return sample;
   };
   if constexpr (std::convertible_to<const Rules&, typed_fanouts> ||
                 std::convertible_to<const Rules&, fanouts>) {

@@ -187,7 +187,7 @@ class typed_hops {
     const auto known = labels_.all();
     const auto held_parts = upload(parts);
     const auto held_starts = upload(starts);
-    const auto held_rules = upload(rules);
+    const auto held_rules = upload_bytes(rules);
     auto columns = job_.template allocate<node>(count);
     auto owners = job_.template allocate<std::uint32_t>(count);
     auto relations = job_.template allocate<std::uint32_t>(count);
@@ -203,7 +203,8 @@ class typed_hops {
       queries.times = (times = take_elements(job_, known.times, owners.data(), count)).data();
 
     auto made = next_hop(job_, flat_, queries,
-                         per_relation<Rule>{held_rules.data(), relations.data(), most},
+                         per_relation<Rule>{reinterpret_cast<const Rule*>(held_rules.data()),
+                                            relations.data(), most},
                          request_.hop(hops_.size()), labels_);
     auto first_edges =
         read_back(job_, take_elements(job_, made.colptr.data(), held_starts.data(), starts.size()));
@@ -247,10 +248,15 @@ class typed_hops {
 
   /// The list must live until the next wait.
   template <class T>
-  array<T, memory> upload(const list<T>& values) {
-    auto copy = job_.template allocate<T>(values.size());
+  array<std::byte, memory> upload_bytes(const list<T>& values) {
+    auto copy = job_.template allocate<std::byte>(values.size() * sizeof(T));
     job_.copy(copy.data(), bytes_of(values));
     return copy;
+  }
+
+  template <class T>
+  array<T, memory> upload(const list<T>& values) {
+    return upload_bytes(values).template retype<T>(values.size());
   }
 
   std::size_t count_of(std::size_t type, std::size_t after_hops) const {

@@ -33,6 +33,7 @@ struct typed_sample {
   array<Offset, Place> edge_ids;
   list<std::size_t> node_starts;  ///< of each type's seeds and each hop's new nodes, then the end
   list<std::size_t> edge_starts;  ///< of each relation's hops, then the end
+  bool is_blocks = false;         ///< each hop is a block
 
   std::size_t num_edges() const { return src.size(); }
 
@@ -63,7 +64,7 @@ struct typed_sample {
   using at = typed_sample<Node, Offset, Other>;
   static auto fields(auto& self) {
     return std::tie(self.schema, self.hops, self.nodes, self.seed_of, self.src, self.dst,
-                    self.edge_ids, self.node_starts, self.edge_starts);
+                    self.edge_ids, self.node_starts, self.edge_starts, self.is_blocks);
   }
 
  private:

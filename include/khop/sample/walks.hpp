@@ -1,5 +1,5 @@
-// Random walks. A step goes from v to a node of v's column, so against the direction of the edges,
-// and is one pick of a rule.
+// Random walks. A step goes from v to a node of v's column, and is one pick of a rule. To follow
+// the edges, columns must list the outgoing ones.
 #pragma once
 
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "khop/graph/edge_lookup.hpp"
+#include "khop/graph/symmetry.hpp"
 #include "khop/graph/typed.hpp"
 #include "khop/sample/hop.hpp"
 #include "khop/sample/walk_lanes.hpp"
@@ -26,6 +27,8 @@ struct walk_options {
   double restart = 0;
   /// The chance that a walk ends, before each step but its first.
   double stop = 0;
+  /// Go from an edge's destination to its source.
+  bool against_edges = false;
 };
 
 /// A step back has the weight 1 / p, one to a node of the previous node's column 1, and any other 1
@@ -53,6 +56,25 @@ inline std::uint64_t chance_of(double probability, const char* name) {
   if (!(probability >= 0 && probability <= 1))
     fail(name, " is ", probability, ": it must be from 0 to 1");
   return static_cast<std::uint64_t>(probability * 0x1p32);
+}
+
+/// For columns that list these edges, and are not symmetric.
+inline bool leads_as_asked(direction listed, const walk_options& options) {
+  return options.against_edges == (listed == direction::incoming);
+}
+
+[[noreturn]] inline void refuse_direction(const walk_options& options) {
+  fail(options.against_edges ? "this graph lists outgoing edges, so a walk cannot go against them: "
+                               "build it for direction::incoming"
+                             : "a walk follows the edges, but this graph lists the incoming ones: "
+                               "build it for direction::outgoing, or set .against_edges");
+}
+
+template <class Ctx, class Graph>
+void require_direction(Ctx& ctx, const Graph& graph, const walk_options& options) {
+  if (leads_as_asked(graph.direction(), options)) return;
+  typename Ctx::job job(ctx);
+  if (!is_symmetric(job, graph)) refuse_direction(options);
 }
 
 template <class Ctx, class Graph, class Starts, class Rule, class MakeBias>
@@ -105,6 +127,7 @@ template <context Ctx, untimed_graph Graph, integer_range Starts = id_list, inte
           rule<typename Graph::node_type> Rule = uniform>
 auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts, Length length,
                   const walk_options& options = {}, const Rule& step = uniform(1)) {
+  detail::require_direction(ctx, graph, options);
   return detail::run_walks(ctx, graph, starts, graph.num_nodes(),
                            detail::checked_count(length, "length"), {{}}, step, detail::no_bias,
                            options);
@@ -123,6 +146,7 @@ auto node2vec_walks(Ctx& ctx, const csc<Node, Offset>& graph,
     detail::fail("p is ", bias.p, " and q is ", bias.q,
                  ": they and 1 must be positive, and within a factor of 10,000");
   }
+  detail::require_direction(ctx, graph, options);
   const auto make_bias = [&](const auto& job) {
     return detail::second_order<Node, Offset>{
         lookup.view_for(job, graph.facts()), detail::chance_of(least / bias.p, "p"),
@@ -133,8 +157,6 @@ auto node2vec_walks(Ctx& ctx, const csc<Node, Offset>& graph,
 }
 
 /// Walks along the relations of a path, in turn and over again. Ids are within each step's type.
-/// In a graph built for direction::outgoing a step goes from a relation's source to its
-/// destination.
 template <context Ctx, untimed_graph Flat, integer_range Starts = id_list, integer Length,
           rule<typename Flat::node_type> Rule = uniform>
 auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph, const std::vector<std::string>& path,
@@ -149,6 +171,8 @@ auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph, const std::vector<
   };
   std::vector<detail::walk_leg> legs;
   for (std::size_t i = 0; i < path.size(); ++i) {
+    if (!detail::leads_as_asked(schema.direction, options) && at(i).reverse != at(i).name)
+      detail::refuse_direction(options);
     if ((i + 1 < path.size() || steps > path.size()) && at(i).far != at(i + 1).near) {
       detail::fail("'", at(i).name, "' leads to '", schema.node_types[at(i).far].name, "', but '",
                    at(i + 1).name, "' is walked from '", schema.node_types[at(i + 1).near].name,

@@ -11,6 +11,7 @@
 #include <cstdint>
 
 #include "khop/core/heap.hpp"
+#include "khop/core/keeper.hpp"
 #include "khop/graph/weights.hpp"
 #include "khop/sample/uniform.hpp"
 
@@ -77,14 +78,13 @@ class weighted {
     bool whole;
   };
 
-  /// The index must outlive the rule.
+  static constexpr bool keeps_memory = true;
+
   template <integer Fanout>
   weighted(const weight_index<Weight>& index, Fanout fanout, bool replace = false)
       : counts_(fanout, replace),
-        index_(index.memory().template view<Weight>()),
-        memory_(&index.memory()) {}
-  template <integer Fanout>
-  weighted(const weight_index<Weight>&& index, Fanout fanout, bool replace = false) = delete;
+        index_(index.memory()->template view<Weight>()),
+        memory_(index.memory()) {}
 
   template <class Job>
   void check(const Job& job, const graph_facts& graph) const {
@@ -186,7 +186,7 @@ class weighted {
 
   uniform counts_;
   detail::weight_view<Weight> index_;
-  const detail::weight_memory* memory_;
+  detail::keeper<detail::weight_memory> memory_;
 };
 
 template <class Weight>

@@ -88,9 +88,9 @@ struct softmax_step {
   }
 
   KHOP_HOST_DEVICE void normalize(view<const std::size_t> edges, std::size_t head) const {
-    T total = 0;
-    for (const std::size_t edge : edges) total += out[edge * heads + head];
-    const T scale = total == 0 ? 0 : 1 / total;
+    double total = 0;
+    for (const std::size_t edge : edges) total += static_cast<double>(out[edge * heads + head]);
+    const T scale = total == 0 ? 0 : 1 / static_cast<T>(total);
     for (const std::size_t edge : edges) out[edge * heads + head] *= scale;
   }
 };

@@ -11,8 +11,8 @@
 #include <optional>
 #include <vector>
 
-#include "khop/cpu/draws.hpp"
 #include "khop/graph/temporal_build.hpp"
+#include "khop/sample/negatives.hpp"
 #include "khop/temporal/block.hpp"
 
 namespace khop {
@@ -23,7 +23,8 @@ struct event_options {
   std::size_t batch_size = 200;
   /// For each event.
   std::size_t negatives = 1;
-  /// What negatives are drawn from, uniformly. By default all nodes.
+  /// What negatives are drawn from, uniformly. By default, each node that is some event's
+  /// destination.
   std::vector<std::int64_t> candidates = {};
 };
 
@@ -90,8 +91,6 @@ class event_stream {
     using namespace detail;
     cpu_job job(ctx);
     const auto events = checked_edges(job, src, dst, checked_count(num_nodes, "num_nodes"));
-    require_below(job, options.candidates.data(), options.candidates.size(), events.num_nodes,
-                  "candidates");
     if (options.batch_size == 0) fail("batch_size must be at least 1");
     check_batch_size(checked_product(lesser(options.batch_size, events.size),
                                      checked_count(options.negatives, "negatives") + 2));
@@ -102,11 +101,19 @@ class event_stream {
       return converted<std::int64_t>(
           job, take_elements(job, ends, order.data(), order.size()).data(), order.size());
     };
-    data_ = std::make_shared<const data>(
-        data{in_order(events.src), in_order(events.dst),
-             converted<std::int64_t>(job, order.data(), order.size()),
-             take_elements(job, when.data(), order.data(), order.size()), events.num_nodes,
-             std::move(options), ctx.instruction_set()});
+    auto from = in_order(events.src);
+    auto to = in_order(events.dst);
+    auto at = take_elements(job, when.data(), order.data(), order.size());
+    if (options.candidates.empty())
+      options.candidates.assign_range(
+          distinct_ids(job, to.data(), to.size(), events.num_nodes).values);
+    const auto both = [&](const auto& a, const auto& b) { return joined(job, a.view(), b.view()); };
+    const negative_sampler<std::int64_t, Time> negatives(
+        ctx, both(from, to), both(to, from), both(at, at), {events.num_nodes},
+        {.candidates = std::move(options.candidates)});
+    data_ = std::make_shared<const data>(data{
+        std::move(from), std::move(to), converted<std::int64_t>(job, order.data(), order.size()),
+        std::move(at), std::move(options), negatives, negatives.view_for(job)});
     last_ = events.size;
   }
 
@@ -155,17 +162,18 @@ class event_stream {
       };
       event_batch<Time> batch{
           part(data_->src), part(data_->dst), {}, part(data_->ids), part(data_->times)};
-      const std::vector<std::int64_t>& candidates = data_->options.candidates;
       const std::size_t size = batch.size();
-      batch.neg.resize(size * data_->options.negatives);
-      detail::run_widest<detail::stream_draws>(
-          data_->set,
-          detail::stream_draws{key_,
-                               {batch.eid.data(), size},
-                               candidates.empty() ? data_->num_nodes : candidates.size(),
-                               {batch.neg.data(), batch.neg.size()}});
-      for (std::size_t i = 0; !candidates.empty() && i < batch.neg.size(); ++i)
-        batch.neg[i] = candidates[detail::as_size(batch.neg[i])];
+      list<std::int64_t> drawn(data_->options.negatives);
+      batch.neg.resize(size * drawn.size());
+      for (std::size_t i = 0; i < size && !drawn.empty(); ++i) {
+        generator random(key_, detail::as_size(batch.eid[i]));
+        data_->draws.fill({drawn.data(), drawn.size()}, detail::as_size(batch.src[i]),
+                          detail::as_size(batch.dst[i]), random, batch.ts[i]);
+        if (drawn[0] == -1)
+          detail::fail("the event ", batch.eid[i],
+                       " has no possible negative: give more .candidates, or set .negatives = 0");
+        for (std::size_t j = 0; j < drawn.size(); ++j) batch.neg[j * size + i] = drawn[j];
+      }
       return batch;
     }
 
@@ -182,9 +190,9 @@ class event_stream {
     array<std::int64_t> dst;
     array<std::int64_t> ids;
     array<Time> times;
-    std::size_t num_nodes;
     event_options options;
-    isa set;
+    negative_sampler<std::int64_t, Time> negatives;
+    detail::timed_negative_view<std::int64_t, Time> draws;  ///< of `negatives`
   };
 
   std::shared_ptr<const data> data_;

@@ -13,47 +13,60 @@
 #include "khop/temporal/store.hpp"
 
 namespace khop {
+namespace detail {
 
-/// Writes the folder, or replaces it whole or not at all. One that holds other files is refused.
-/// Nothing may be in device memory.
+inline part_names temporal_store_parts(const std::filesystem::path& folder) {
+  part_names names = those_in(folder, {"first_edge.npy"});
+  for (const std::string& name : graph_parts(folder / "graph")) names.push_back("graph/" + name);
+  for (const std::string store : {"features/", "memory/", "mailbox/"}) {
+    if (!file::exists(folder / store)) continue;
+    for (const std::string& name : store_parts(folder / store)) names.push_back(store + name);
+  }
+  return names;
+}
+
+inline constexpr folder_kind temporal_store_folder{"temporal store", temporal_store_parts};
+
+}  // namespace detail
+
+/// Writes the folder, or replaces the store in it, whole or not at all. One that holds other tables
+/// is refused. Nothing may be in device memory.
 template <class Graph>
 void save_temporal_store(const std::filesystem::path& folder, const temporal_store<Graph>& store) {
-  std::vector<std::pair<std::string, any_feature>> tables;
-  const auto add = [&](const std::string& part, const feature_store& features) {
-    for (const auto& [key, values] : features)
-      tables.emplace_back(part + detail::file_name_of(key), values);
-  };
-  add("features/", store.features);
-  if (store.memory) add("memory/", store.memory->tables());
-  if (store.mailbox) add("mailbox/", store.mailbox->tables());
-  std::vector<std::string> names{"first_edge.npy"};
-  for (const char* name : detail::temporal_graph_files)
-    names.push_back(detail::concat("graph/", name));
-  for (const auto& entry : tables) names.push_back(entry.first);
+  using namespace detail;
+  const use reading = store.graph().begin_use(use::reads);
+  store_to_save tables;
+  tables.add(store.features, "features/");
+  if (store.memory) tables.add(store.memory->tables(), "memory/");
+  if (store.mailbox) tables.add(store.mailbox->tables(), "mailbox/");
+  part_names names = temporal_graph_parts(store.graph(), "graph/");
+  names.emplace_back("first_edge.npy");
+  names.append_range(tables.names());
 
-  const detail::folder_draft replacement(folder, names);
-  detail::write_temporal_graph(replacement.path() / "graph", store.graph());
-  detail::write_npy(replacement.path() / "first_edge.npy", std::array{store.first_edge()});
-  for (const auto& [name, values] : tables)
-    detail::write_feature(replacement.path() / name, values.table());
-  replacement.publish();
+  folder_save save(folder, temporal_store_folder, names, {"graph/node_times.npy"});
+  add_temporal_graph(save, "graph/", store.graph());
+  add_array(save, "first_edge.npy", std::array{store.first_edge()});
+  tables.write(save);
+  save.publish();
 }
 
 /// Reads a saved store into host memory; `how` is for the features.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
           time_type Time = std::int64_t>
 auto load_temporal_store(cpu& ctx, const std::filesystem::path& folder, access how = access::load) {
-  const auto graph = load_temporal_graph<Node, Offset, Time>(ctx, folder / "graph");
-  const auto first_edge = load_npy<std::size_t>(folder / "first_edge.npy");
+  const detail::saved_folder saved(folder, detail::temporal_store_folder);
+  const auto graph = detail::read_temporal_graph<Node, Offset, Time>(ctx, saved, "graph/");
+  const auto first_edge = detail::load_as<std::size_t>(saved["first_edge.npy"]);
   if (first_edge.size() != 1 || first_edge[0] > graph.first_edge_id())
     detail::fail<io_error>(folder.string(), ": first_edge.npy is damaged");
   const auto open = [&](const char* name, access way) {
-    return open_store(folder / name, way, detail::loading_by(ctx));
+    return detail::read_store(saved, name, way, detail::loading_by(ctx));
   };
-  temporal_store store(graph, exists(folder / "features") ? open("features", how) : feature_store(),
-                       first_edge[0]);
-  if (exists(folder / "memory")) store.memory.emplace(open("memory", access::load));
-  if (exists(folder / "mailbox")) store.mailbox.emplace(open("mailbox", access::load));
+  temporal_store store(graph, open("features/", how), first_edge[0]);
+  if (const auto tables = open("memory/", access::load); tables.size() > 0)
+    store.memory.emplace(tables);
+  if (const auto tables = open("mailbox/", access::load); tables.size() > 0)
+    store.mailbox.emplace(tables);
   return store;
 }
 

@@ -49,7 +49,7 @@ class node_state {
   template <context Ctx>
   void reset(Ctx& ctx) {
     require_overwritable(ctx);
-    for (const auto& entry : tables()) clear_bytes(ctx, entry.second.table_to_change().memory);
+    for (const auto& entry : tables()) clear_bytes(ctx, entry.second.table_to_change()->memory);
   }
 
   /// Keeps one copy, on the host.
@@ -65,7 +65,8 @@ class node_state {
     require_overwritable(ctx);
     for (const auto& [key, table] : tables()) {
       const placed_bytes saved = tables_->saved->at(key).table().memory;
-      clear_bytes(ctx, table.table_to_change().memory, saved.size);
+      const auto alone = table.table_to_change();
+      clear_bytes(ctx, alone->memory, saved.size);
       typename Ctx::job job(ctx);
       job.copy(table.table().memory.mutable_data(), saved);
       job.wait();
@@ -86,6 +87,11 @@ class node_state {
   template <context Ctx>
   void reserve(Ctx& ctx, std::size_t nodes) {
     for (const auto& entry : tables()) reserve_rows(ctx, entry.second.table_to_grow(), nodes);
+  }
+
+  /// Keeps other threads from every table, so that no change of several stops halfway.
+  void take_alone(list<use>& uses) const {
+    for (const auto& entry : tables()) uses.push_back(entry.second.table_to_grow().held);
   }
 
   template <class Self, class F>
@@ -109,7 +115,8 @@ class node_state {
   template <class Ctx>
   void require_overwritable(Ctx& ctx) const {
     for (const auto& entry : tables()) {
-      const feature_table& table = entry.second.table_to_grow();
+      const auto alone = entry.second.table_to_grow();
+      const feature_table& table = alone;
       typename Ctx::job(ctx).check_readable(table.memory, "the node state");
       if (table.cache)
         fail("'", entry.first.name, "' has a cache, which would go stale: call khop::drop_cache");
@@ -173,14 +180,33 @@ class node_memory : public detail::node_state {
   feature<float> rows() const { return tables().template get<float>("rows"); }
   feature<Time> times() const { return tables().template get<Time>("times"); }
 
-  /// The last of repeated ids wins.
+  /// Of repeated ids, the latest time wins, and the last among equal times.
   template <context Ctx, integer_range Ids = id_list,
             range_of<float> Values = std::initializer_list<float>,
             time_range Times = std::initializer_list<Time>>
   void update(Ctx& ctx, const Ids& ids, const Values& values, const Times& when) {
-    const auto exact = detail::exact_times<Time>(ctx, when, std::size(ids));
-    rows().update(ctx, values, ids);
-    times().update(ctx, exact, ids);
+    using namespace detail;
+    list<use> alone;
+    take_alone(alone);
+    const std::size_t count = list_size(ids, "ids");
+    require_rows_for(rows().table(), shape_of(values), count);
+    typename Ctx::job job(ctx);
+    const auto* const nodes = job.input(ids);
+    require_below(job, nodes, count, num_nodes(), "ids");
+    const auto exact = load_times<Time>(job, when, count);
+    const auto order = time_order(job, exact.data(), count);
+    const auto write = [&](const auto& which, const auto& what, const auto& at) {
+      rows().update(ctx, what, which);
+      times().update(ctx, at, which);
+    };
+    if (order.empty()) return write(ids, values, exact);
+    auto sorted = job.template allocate<float>(std::size(values));
+    gather(job,
+           row_source<std::size_t>{reinterpret_cast<const std::byte*>(job.input(values)),
+                                   rows().table().row_bytes, order.data(), count},
+           reinterpret_cast<std::byte*>(sorted.data()));
+    write(take_elements(job, nodes, order.data(), count), sorted,
+          take_elements(job, exact.data(), order.data(), count));
   }
 };
 
@@ -216,6 +242,8 @@ class mailbox : public detail::node_state {
             time_range Times = std::initializer_list<Time>>
   void store(Ctx& ctx, const Ids& ids, const Values& messages, const Times& when) {
     using namespace detail;
+    list<use> alone;
+    take_alone(alone);
     const auto exact = exact_times<Time>(ctx, when, std::size(ids));
     auto counts = received().read(ctx, ids);
     typename Ctx::job job(ctx);
@@ -234,7 +262,8 @@ class mailbox : public detail::node_state {
   /// Takes the table as one with a row for each slot.
   template <class Ctx, class Values, class Slots>
   void update_slots(Ctx& ctx, const any_feature& rings, const Values& values, const Slots& slots) {
-    const detail::feature_table& whole = rings.table_to_change();
+    const auto alone = rings.table_to_change();
+    const detail::feature_table& whole = alone;
     if (whole.cache) detail::fail("a mailbox cannot have a cache: call khop::drop_cache");
     const shape dims = whole.row_shape.row().stacked(whole.num_rows * size());
     detail::feature_table by_slot(whole.type, dims, dims.elements());

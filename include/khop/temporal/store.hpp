@@ -41,10 +41,14 @@ class temporal_store {
   /// The edge id of the first row of each edge feature: 0 until events are dropped.
   std::size_t first_edge() const { return first_edge_; }
 
-  /// The graph that a context samples: for a GPU that of the last refresh, if there was one.
+  /// The graph that a context samples: for a GPU the copy that `refresh` keeps, if there is one.
   template <context Ctx>
   const Graph& graph_for(const Ctx& /*ctx*/) const {
-    return Ctx::memory == place::device && on_device_ ? *on_device_ : graph_;
+    if (Ctx::memory != place::device || !on_device_) return graph_;
+    if (on_device_->facts().identity != graph_.facts().identity ||
+        on_device_->num_nodes() != graph_.num_nodes())
+      detail::fail("the store has changed since its last refresh: call refresh(gpu)");
+    return *on_device_;
   }
 
   /// Lets a GPU sample the graph as it is now.
@@ -59,6 +63,7 @@ class temporal_store {
             time_range Times = std::initializer_list<time_type>>
   auto append(Ctx& ctx, const Src& src, const Dst& dst, const Times& times,
               const append_options& options = {}) {
+    const auto alone = take_alone(options.rows);
     const std::size_t nodes =
         graph_.num_nodes() +
         detail::checked_node_count<typename Graph::node_type>(options.new_nodes);
@@ -66,7 +71,6 @@ class temporal_store {
       return key.domain == domain::node ? nodes
                                         : graph_.next_edge_id() + std::size(src) - first_edge_;
     };
-    for (const auto& entry : options.rows) features.at(entry.first);
     for (const auto& [key, table] : features)
       prepare(ctx, key, table, options.rows, rows_after(key));
     if (memory) memory->reserve(ctx, nodes);
@@ -74,9 +78,9 @@ class temporal_store {
 
     auto ids = graph_.append(host_context(ctx), src, dst, times, nodes);
     for (const auto& [key, added] : options.rows) {
-      detail::feature_table& table = features.at(key).table_to_grow();
+      const auto table = features.at(key).table_to_grow();
       const std::size_t count = rows_in(table, added);
-      if (table.num_rows < rows_needed(key))
+      if (table->num_rows < rows_needed(key))
         detail::append_rows(ctx, table, added.table().memory, count);
     }
     if (memory) memory->grow(ctx, nodes);
@@ -88,6 +92,7 @@ class temporal_store {
   /// is left. Those features are replaced in `features`: other handles keep the old tables.
   template <context Ctx, class When>
   void drop_before(Ctx& ctx, When time) {
+    const detail::use alone = graph_.begin_use(detail::use::changes);
     for (const auto& [key, table] : features) {
       if (key.domain == domain::edge && Ctx::memory != place::device &&
           table.where() >= place::pinned) {
@@ -108,6 +113,17 @@ class temporal_store {
   }
 
  private:
+  /// All that an append changes, so that none stops halfway. Features that it leaves as they are
+  /// may be read meanwhile.
+  list<detail::use> take_alone(const feature_store& rows) const {
+    list<detail::use> uses;
+    uses.push_back(graph_.begin_use(detail::use::changes));
+    for (const auto& entry : rows) uses.push_back(features.at(entry.first).table_to_grow().held);
+    if (memory) memory->take_alone(uses);
+    if (mailbox) mailbox->take_alone(uses);
+    return uses;
+  }
+
   template <class Ctx>
   cpu& host_context(Ctx& ctx) {
     if constexpr (std::is_same_v<Ctx, cpu>) {

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <vector>
 
+#include "khop/graph/files.hpp"
 #include "khop/interop/mpi/group.hpp"
 #include "khop/io/npy.hpp"
 
@@ -21,7 +22,8 @@ class partition_book {
   template <index_type Offset = std::int64_t>
   static partition_book by_edges(const mpi_group& group, const std::filesystem::path& graph) {
     return {group, [&](layout& made) {
-              const auto colptr = map_npy<Offset>(graph / "colptr.npy");
+              const auto colptr = detail::map_as<const Offset>(
+                  detail::saved_folder(graph, detail::graph_folder)["colptr.npy"]);
               if (colptr.empty()) detail::fail<io_error>(graph.string(), ": colptr.npy is empty");
               const std::size_t nodes = colptr.size() - 1;
               for (std::size_t rank = 0; rank < group.size(); ++rank) {

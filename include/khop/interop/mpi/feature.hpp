@@ -192,8 +192,9 @@ class partitioned_feature : public any_partitioned_feature {
   partitioned_feature(const partition_book& book, const std::filesystem::path& path)
       : any_partitioned_feature(book.group().channel().together([&] {
           const std::uint64_t serial = book.number_table();
-          detail::part_reader<T> all(path);
-          const feature<T> whole = open_feature<T>(path);
+          detail::file source(path);
+          detail::part_reader<T> all(source);
+          const any_feature whole = detail::read_feature(source, access::map, {});
           if (whole.num_rows() != book.size())
             detail::fail("the book has ", book.size(), " rows, but ", path.string(), " has ",
                          whole.num_rows());

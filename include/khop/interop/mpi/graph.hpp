@@ -61,7 +61,8 @@ class partitioned_graph {
   weight_index<Weight> load_weights(cpu& ctx, const std::filesystem::path& path) const {
     return book_.group().channel().together([&] {
       detail::require_edge_ids(*this);
-      detail::part_reader<Weight> all(path);
+      detail::file source(path);
+      detail::part_reader<Weight> all(source);
       array<Weight> own(num_own_edges());
       const auto columns = local().view_for(detail::cpu_job(ctx));
       for (std::size_t column = 0, edge = 0; column < book_.num_own(); ++column) {
@@ -85,14 +86,19 @@ class partitioned_graph {
                                           const std::filesystem::path& folder) {
     using namespace detail;
     const std::uint64_t serial = book.number_table();
-    part_reader<Offset> whole(folder / "colptr.npy");
+    const saved_folder saved(folder, graph_folder);
+    for (const std::uint64_t other : book.group().channel().greet({}, 0, saved.save()).extras) {
+      if (other != saved.save() && manifest::are_of_one_folder(other, saved.save()))
+        fail<io_error>(folder.string(), ": it was saved again while the ranks opened it");
+    }
+    part_reader<Offset> whole(saved["colptr.npy"]);
     if (whole.size() != book.size() + 1)
       fail("the book has ", book.size(), " nodes, but ", folder.string(), " has a colptr of ",
            whole.size(), " entries");
     checked_node_count<Node>(book.size());
     array<Offset> colptr(book.num_own() + 1);
     array<Offset> shifts(book.num_own());
-    const std::size_t num_edges = part_reader<Node>(folder / "row.npy").size();
+    const std::size_t num_edges = part_reader<Node>(saved["row.npy"]).size();
     std::size_t column = 0;
     colptr[0] = 0;
     book.for_each_own([&](std::size_t node) {
@@ -107,7 +113,7 @@ class partitioned_graph {
       ++column;
     });
     const auto own_part = [&]<class T>(const char* name, T /*type*/) {
-      part_reader<T> all(folder / name);
+      part_reader<T> all(saved[name]);
       array<T> own(colptr[column]);
       for (std::size_t i = 0; i < column; ++i)
         all.copy(as_size(colptr[i] + shifts[i]), as_size(colptr[i + 1] - colptr[i]),
@@ -118,7 +124,7 @@ class partitioned_graph {
     cpu_job job(ctx);
     auto row = own_part("row.npy", Node{});
     require_below(job, row.data(), row.size(), book.size(), "this rank's part of row");
-    const edge_id_kind kind = saved_id_kind(folder, num_edges);
+    const edge_id_kind kind = saved_id_kind(saved, "edge_ids.npy", num_edges);
     array<Offset> stored =
         kind == edge_id_kind::stored ? own_part("edge_ids.npy", Offset{}) : array<Offset>();
     const auto finish = [&](const local_type& edges) {

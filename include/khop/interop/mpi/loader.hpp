@@ -5,6 +5,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <utility>
 
@@ -17,6 +18,44 @@ namespace khop {
 using partitioned_store = std::map<std::string, any_partitioned_feature>;
 
 namespace detail {
+
+/// Whether a loader's epoch runs. Its worker holds the mutex while it makes a batch.
+struct epoch_turn {
+  std::mutex mutex;
+  bool ended = false;
+};
+
+/// Holds the ranks for an epoch, and leaves it when destroyed or, if that is sooner, in
+/// MPI_Finalize, which starts by deleting the attributes of MPI_COMM_SELF.
+class collective_epoch : immovable {
+ public:
+  collective_epoch(channel& ranks, epoch_turn& turn) : ranks_(ranks), turn_(turn) {
+    ranks.reserve();
+    turn.ended = false;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave, &key_, nullptr);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key_, this);
+  }
+  ~collective_epoch() {
+    if (left_) return;
+    MPI_Comm_delete_attr(MPI_COMM_SELF, key_);
+    MPI_Comm_free_keyval(&key_);
+  }
+
+ private:
+  static int leave(MPI_Comm /*comm*/, int /*key*/, void* epoch, void* /*extra*/) {
+    collective_epoch& self = *static_cast<collective_epoch*>(epoch);
+    const std::lock_guard lock(self.turn_.mutex);
+    if (!std::exchange(self.turn_.ended, true)) self.ranks_.leave();
+    self.ranks_.release();
+    self.left_ = true;
+    return MPI_SUCCESS;
+  }
+
+  channel& ranks_;
+  epoch_turn& turn_;
+  int key_ = MPI_KEYVAL_INVALID;
+  bool left_ = false;
+};
 
 template <class Sampler>
 class collective_sampler {
@@ -36,11 +75,19 @@ class collective_sampler {
     };
     features_ = take(options.features), labels_ = take(options.labels),
     edge_features_ = take(options.edge_features);
+    if constexpr (describes_itself<Sampler>) {
+      const auto& graph = sampler_.graph;
+      for (const auto& [name, from] : features_)
+        node_rows(graph, "").check(name, from.num_rows(), false);
+      for (const auto& [name, from] : labels_)
+        label_rows(graph, sampler_.seeds, name).check(name, from.num_rows(), false);
+    }
   }
 
   template <class Seeds>
   auto operator()(cpu& ctx, const Seeds& seeds, std::uint64_t seed) const {
-    if (*ended_) fail("the epoch has ended on all ranks, after an error");
+    const std::lock_guard lock(turn_->mutex);
+    if (turn_->ended) fail("the epoch has ended on all ranks, after an error or MPI_Finalize");
     const auto read = [&](const wanted& tables, const auto& which) {
       row_set<> rows;
       for (const auto& [name, from] : tables)
@@ -64,12 +111,7 @@ class collective_sampler {
   std::shared_ptr<void> begin_epoch(std::uint64_t epoch, std::size_t first) const {
     channel& ranks = group_.channel();
     ranks.together([&] { return ranks.agree(signature_of("epoch", epoch, first)), true; });
-    ranks.reserve();
-    *ended_ = false;
-    return {nullptr, [this, &ranks](void*) {
-              if (!*ended_) ranks.leave();
-              ranks.release();
-            }};
+    return std::make_shared<collective_epoch>(ranks, *turn_);
   }
 
  private:
@@ -81,9 +123,9 @@ class collective_sampler {
     ranks.take_turn();
     const std::unique_ptr<channel, void (*)(channel*)> turn(&ranks,
                                                             [](channel*) { channel::end_turn(); });
-    *ended_ = true;
+    turn_->ended = true;
     auto made = ranks.together(work);
-    *ended_ = false;
+    turn_->ended = false;
     return made;
   }
 
@@ -92,7 +134,7 @@ class collective_sampler {
   wanted features_;
   wanted labels_;
   wanted edge_features_;
-  std::shared_ptr<bool> ended_ = std::make_shared<bool>(false);
+  std::shared_ptr<epoch_turn> turn_ = std::make_shared<epoch_turn>();
 };
 
 }  // namespace detail

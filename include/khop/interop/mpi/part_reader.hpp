@@ -16,8 +16,7 @@ namespace khop::detail {
 template <class T>
 class part_reader {
  public:
-  explicit part_reader(const std::filesystem::path& path)
-      : name_(path.string()), all_(map_npy<T>(path)) {}
+  explicit part_reader(file& source) : name_(source.name()), all_(map_as<const T>(source)) {}
 
   const shape& dims() const { return all_.shape(); }
   std::size_t size() const { return all_.size(); }

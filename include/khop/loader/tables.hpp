@@ -1,0 +1,158 @@
+// The tables that a loader reads, and the check that each fits the ids that will index it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "khop/feature/store.hpp"
+#include "khop/graph/typed.hpp"
+#include "khop/loader/options.hpp"
+
+namespace khop::detail {
+
+/// What a sampler takes a loader's seeds for.
+struct seed_meaning {
+  enum { nodes, rows, pairs } kind = nodes;
+  std::string type = "";  ///< of the nodes, or the pairs' relation
+  std::size_t count = 0;  ///< of the rows or pairs
+  std::shared_ptr<const std::vector<std::int64_t>> edge_ids = nullptr;  ///< of the pairs
+};
+
+/// A built-in sampler, which says what it samples.
+template <class Graph, class Call>
+struct graph_sampler : Call {
+  Graph graph;
+  seed_meaning seeds;
+};
+
+template <class Sampler>
+concept describes_itself = requires(const Sampler& sampler) { sampler.seeds.kind; };
+
+/// The type in a name such as "user/x", or "".
+inline std::string type_in(const std::string& name) {
+  return name.substr(0, name.contains('/') ? name.find('/') : 0);
+}
+
+inline feature_key key_of(domain of, const std::string& name) {
+  return {of, type_in(name), name.substr(name.contains('/') ? name.find('/') + 1 : 0)};
+}
+
+/// How many rows a table needs.
+struct row_need {
+  std::size_t rows;
+  const char* of_what;
+  bool may_have_more = false;  ///< for nodes still to come, or edges that this graph lacks
+
+  /// A flat table with a multiple of the rows is taken to have lost its shape.
+  void check(const std::string& name, std::size_t found, bool flat) const {
+    const bool shapeless = flat && rows > 0 && found > rows && found % rows == 0;
+    if (found == rows || (found > rows && may_have_more && !shapeless)) return;
+    fail("'", name, "' has ", found, " rows, but there are ", rows, " ", of_what,
+         shapeless ? ": give the feature its shape" : ": give it a row for each");
+  }
+};
+
+template <class Graph>
+row_need node_rows(const Graph& graph, [[maybe_unused]] const std::string& type) {
+  if constexpr (typed<Graph>) {
+    return {graph.num_nodes(type), "nodes of its type"};
+  } else {
+    return {graph.num_nodes(), "nodes in the graph", timed<Graph>};
+  }
+}
+
+template <class Graph>
+row_need edge_rows(const Graph& graph, [[maybe_unused]] const std::string& relation) {
+  if constexpr (typed<Graph>) {
+    return {graph.num_edges(relation), "edges in its relation"};
+  } else {
+    return {graph.facts().edge_id_limit, "edge ids", true};
+  }
+}
+
+template <class Graph>
+row_need label_rows(const Graph& graph, const seed_meaning& seeds, const std::string& name) {
+  const std::string type = type_in(name);
+  if (seeds.kind == seed_meaning::nodes) {
+    if (typed<Graph> && !type.empty() && type != seeds.type)
+      fail("'", name, "' cannot be the labels of seeds of the type '", seeds.type, "'");
+    return node_rows(graph, seeds.type);
+  }
+  if (seeds.kind == seed_meaning::rows) return {seeds.count, "rows to label"};
+  if constexpr (typed<Graph>) {
+    if (std::ranges::contains(graph.schema().node_types, type, &graph_schema::node_type::name))
+      fail("'", name, "' is a node feature, and so cannot be the labels of pairs");
+  }
+  return {seeds.count, "pairs to label"};
+}
+
+struct named_feature {
+  std::string name;
+  any_feature table;
+  bool by_edge = false;  ///< a label that is the row of the pair's edge
+};
+
+using named_features = std::vector<named_feature>;
+
+struct batch_contents {
+  named_features features;
+  named_features labels;
+  named_features edge_features;
+  std::shared_ptr<const std::vector<std::int64_t>> pair_edges = nullptr;
+
+  template <class Sampler>
+  batch_contents(const Sampler& sampler, const feature_store& store,
+                 const loader_options& options) {
+    bool of_pairs = false;
+    if constexpr (describes_itself<Sampler>) {
+      of_pairs = sampler.seeds.kind == seed_meaning::pairs;
+      pair_edges = sampler.seeds.edge_ids;
+    }
+    for (const std::string& name : options.features)
+      features.push_back({name, store.at(key_of(domain::node, name))});
+    for (const std::string& name : options.edge_features)
+      edge_features.push_back({name, store.at(key_of(domain::edge, name))});
+    for (const std::string& name : options.labels) {
+      const bool by_edge = of_pairs && !store.contains(key_of(domain::node, name)) &&
+                           store.contains(key_of(domain::edge, name));
+      labels.push_back(
+          {name, store.at(key_of(by_edge ? domain::edge : domain::node, name)), by_edge});
+    }
+  }
+
+  template <class Sampler>
+  void check([[maybe_unused]] const Sampler& sampler) const {
+    if constexpr (describes_itself<Sampler>) {
+      const auto fit = [](const named_feature& entry, const row_need& need) {
+        need.check(entry.name, entry.table.num_rows(), entry.table.table().flat);
+      };
+      for (const auto& entry : features) fit(entry, node_rows(sampler.graph, type_in(entry.name)));
+      for (const auto& entry : edge_features)
+        fit(entry, edge_rows(sampler.graph, type_in(entry.name)));
+      for (const auto& entry : labels) {
+        if (entry.by_edge)
+          require_edges_of_pairs(entry, sampler.seeds, typed<decltype(sampler.graph)>);
+        fit(entry, entry.by_edge ? edge_rows(sampler.graph, sampler.seeds.type)
+                                 : label_rows(sampler.graph, sampler.seeds, entry.name));
+      }
+    }
+  }
+
+ private:
+  static void require_edges_of_pairs(const named_feature& label, const seed_meaning& pairs,
+                                     bool has_types) {
+    const std::string relation = type_in(label.name);
+    if (has_types && !relation.empty() && relation != pairs.type)
+      fail("'", label.name, "' cannot be the labels of pairs of '", pairs.type, "'");
+    if (pairs.edge_ids->size() != pairs.count)
+      fail("'", label.name,
+           "' is an edge feature: to use it as labels, give the pairs their .edge_ids");
+    require_below_on_host(*pairs.edge_ids, label.table.num_rows(), "edge_ids");
+  }
+};
+
+}  // namespace khop::detail
