@@ -133,7 +133,11 @@ class cpu_hop {
     chunk_summary summary{};
     locate(graph_, queries_, tiles_.begin(chunk), tiles_.end(chunk), [&](auto edges, auto asked) {
       const selection_type chosen = rule.plan(edges, asked);
-      rows[asked.row] = {chosen, edges.first};
+      row_type& row = rows[asked.row];  // member by member, or GCC stalls on a copy on the stack
+      row.count = chosen.count;
+      row.state = chosen.state;
+      row.as_stored = chosen.as_stored;
+      row.first = edges.first;
       if constexpr (pruned<Graph>) runs_[asked.row] = edges;
       summary.edges += chosen.count;
       summary.most_picks = std::max(summary.most_picks, chosen.count * !chosen.as_stored);

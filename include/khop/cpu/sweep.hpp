@@ -23,12 +23,23 @@ std::size_t term_of(const F& f, std::size_t i) {
 struct sweep_lanes {
   template <class Lanes, class F>
   static void run(const F f, std::size_t begin, std::size_t end, std::size_t* total) {
+    unsigned sum = strides<512>(f, begin, end);
+    sum += strides<32>(f, begin, end);
+    *total = sum + strides<1>(f, begin, end);
+  }
+
+  /// Moves `at` on by as many whole strides as fit. At -O2, g++ vectorises only a loop that it
+  /// knows to leave no rest.
+  template <std::size_t Stride, class F>
+  static unsigned strides(const F f, std::size_t& at, std::size_t end) {
     unsigned sum = 0;
+    for (std::size_t left = (end - at) / Stride; left > 0; --left, at += Stride) {
 #ifndef __clang__
 #pragma GCC ivdep
 #endif
-    for (std::size_t i = begin; i < end; ++i) sum += static_cast<unsigned>(term_of(f, i));
-    *total = sum;
+      for (std::size_t i = 0; i < Stride; ++i) sum += static_cast<unsigned>(term_of(f, at + i));
+    }
+    return sum;
   }
 };
 
