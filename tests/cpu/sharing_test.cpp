@@ -86,6 +86,12 @@ TEST_CASE("a graph does not change under a loader's workers", "[loader]") {
   for ([[maybe_unused]] const auto& batch :
        khop::loader(ctx, ids{0, 1}, sampler, {}, {.batch_size = 1, .workers = 1}).epoch(0))
     check_error([&] { history.drop_before(ctx, 2); }, "change it between epochs");
+  const auto own = [&](khop::cpu& by, const auto& seeds, std::uint64_t seed) {
+    return sampler(by, seeds, seed);
+  };
+  for ([[maybe_unused]] const auto& batch :
+       khop::loader(ctx, ids{0}, own, {}, {.workers = 1}).epoch(0))
+    check_error([&] { history.append(ctx, {1}, {0}, {2}); }, "change it between epochs");
   ids edges;
   for (const auto& batch :
        khop::loader(ctx, ids{0, 1}, sampler, {}, {.batch_size = 1, .workers = 0}).epoch(0)) {

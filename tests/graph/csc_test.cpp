@@ -139,6 +139,6 @@ TEMPLATE_TEST_CASE("a rectangular graph serves one hop", "[graph]", ALL_BACKENDS
   CHECK(test::values(test::on_host(ctx, khop::sample_neighbors(ctx, graph, ids{0, 1})).neighbors) ==
         ids{5, 0});
   test::check_error([&] { khop::out_degrees(ctx, graph); }, "only sample_neighbors takes");
-  khop::save_npy(folder / "graph/layout.npy", ids{0});
+  khop::save_npy(folder / "graph/khop_layout.npy", ids{0});
   test::check_error([&] { khop::load_csc(host, folder / "graph"); }, "row[0] is 5");
 }

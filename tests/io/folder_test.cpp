@@ -104,6 +104,25 @@ TEST_CASE("a save keeps its folder, and the files that others put there", "[io]"
   CHECK(exists(folder / "empty/notes.txt"));
 }
 
+TEST_CASE("a folder within a save follows its manifest, and a failed first save leaves nothing",
+          "[io]") {
+  const test::scratch_folder folder;
+  khop::cpu ctx;
+  khop::save_temporal_store(folder / "store", test::store_for(ctx, test::small_events));
+  fs::rename(
+      folder / "store/features/x.npy",
+      folder / "store" / khop::detail::manifest::of(folder / "store").draft_name("features/x.npy"));
+  CHECK(khop::open_store(folder / "store/features").contains("x"));
+
+  {
+    const khop::detail::folder_save unfinished(folder / "new", khop::detail::store_folder,
+                                               {"edge/a.npy"});
+    khop::detail::add_array(unfinished, "edge/a.npy", ids{1});
+    check_error<khop::io_error>([&] { khop::open_store(folder / "new"); }, "has not finished");
+  }
+  CHECK(!exists(folder / "new"));
+}
+
 TEST_CASE("a missing part or a bad manifest is refused", "[io]") {
   const test::scratch_folder folder;
   khop::cpu ctx;

@@ -52,6 +52,16 @@ TEST_CASE("a table that does not fit its ids is refused when the loader is made"
   check_error([&] { loader.epoch(0); }, "'x' has 7 rows");
 }
 
+TEST_CASE("a loader refuses edge rows that a drop has moved", "[loader]") {
+  khop::cpu ctx;
+  khop::temporal_store store(test::events<>{{0, 0}, {1, 1}, {1, 2}, 2}.graph(ctx),
+                             {{khop::edge_key("w"), khop::feature(test::iota(9), {9, 1})}});
+  store.drop_before(ctx, 2);
+  const auto sampler = khop::block_sampler(store.graph(), {"", {0}, {9}}, {1}, {.edge_ids = true});
+  check_error([&] { khop::loader(ctx, ids{0}, sampler, store.features, {.edge_features = {"w"}}); },
+              "starts at the edge id 1");
+}
+
 TEST_CASE("a pair's label is its own row, or its edge's", "[loader]") {
   khop::cpu ctx;
   const khop::link_index index(ctx, small_shop(ctx), "buys");

@@ -108,6 +108,13 @@ TEST_CASE("a stream's negatives are destinations, and no events of that moment",
               "the event 0 has no possible negative");
 }
 
+TEST_CASE("an appended edge is not seen before its source's time", "[graph]") {
+  khop::cpu ctx;
+  auto papers = khop::make_node_timed_graph(ctx, ids{}, ids{}, ids{0, 50});
+  papers.append(ctx, {1}, {0}, {3});
+  CHECK(values(khop::sample_temporal(ctx, papers, {0, 0}, {10, 51}, -1).dstindex) == ids{1});
+}
+
 TEST_CASE("a link index refuses a graph that has changed", "[sample]") {
   khop::cpu ctx;
   for (const int change : {0, 1, 2}) {

@@ -179,13 +179,26 @@ TEMPLATE_TEST_CASE("a walk follows the edges, or is refused", "[sample]", ALL_BA
   check_error([&] { walk(path({}), 0, 2); }, "build it for direction::outgoing");
   check_error([&] { walk(outgoing, 2, 2, {.against_edges = true}); }, "cannot go against them");
   if constexpr (test::is_cpu<TestType>) {
+    const auto both = test::graph_for(ctx, {{0, 1}, {1, 0}, 2});
+    const auto weighed = [&](float back) {
+      return values(khop::random_walks(ctx, both, {0}, 1, {},
+                                       khop::weight_index(ctx, both, std::vector{1.0F, back})(1))
+                        .nodes);
+    };
+    CHECK(weighed(1) == ids{0, 1});
+    check_error([&] { weighed(0); }, "direction::outgoing");
+    check_error([&] { walk(both, 0, 1, {.edge_ids = true}); }, "direction::outgoing");
+    CHECK(walk(path({.add_reverse = true}), 0, 1, {.edge_ids = true}) == ids{0, 1});
+    CHECK(values(khop::induced_subgraph(ctx, outgoing, ids{0, 1}).src) == ids{0});
     const test::scratch_folder folder;
     khop::save_csc(folder / "graph", outgoing);
     CHECK(walk(khop::load_csc(ctx, folder / "graph"), 0, 2) == ids{0, 1, 2});
     CHECK(walk(khop::without_edges(ctx, outgoing, khop::edge_lookup(ctx, outgoing), {{1, 2}}), 0,
                2) == ids{0, 1, -1});
-    const auto typed =
-        khop::typed_builder<>().add_nodes("a", 2).add_edges({"a", "to", "a"}, {0}, {1}).build(ctx);
+    const auto typed = khop::typed_builder<>()
+                           .add_nodes("a", 2)
+                           .add_edges({"a", "to", "a", "to"}, {0}, {1})
+                           .build(ctx);
     check_error([&] { khop::metapath_walks(ctx, typed, {"to"}, {0}, 1); }, "direction::outgoing");
   }
 }

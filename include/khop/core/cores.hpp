@@ -36,10 +36,11 @@ inline std::size_t cpu_quota(const std::filesystem::path& membership = "/proc/se
                                           std::getline(lines, controllers, ':') &&
                                           std::getline(lines, path);) {
     if (!controllers.empty() && !concat(",", controllers, ",").contains(",cpu,")) continue;
-    std::filesystem::path group = mount / controllers;
-    least = std::min(least, quota_of(group));
-    for (const auto& name : std::filesystem::path(path).relative_path())
-      least = std::min(least, quota_of(group /= name));
+    for (auto group : {mount / controllers, mount / (controllers.empty() ? "" : "cpu")}) {
+      least = std::min(least, quota_of(group));
+      for (const auto& name : std::filesystem::path(path).relative_path())
+        least = std::min(least, quota_of(group /= name));
+    }
   }
   return least;
 }

@@ -4,9 +4,11 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <mutex>
 #include <utility>
 
 #include "khop/core/fork.hpp"
@@ -73,6 +75,8 @@ class use {
   use(const users& of, kind how, const char* name)
       : use(std::shared_ptr<const users>(std::shared_ptr<void>(), &of), how, name) {}
 
+  bool is_of_the_same(const use& other) const { return of_ == other.of_; }
+
  private:
   static std::uint16_t generation() {
     return static_cast<std::uint16_t>(fork_safe_mutex::generation());
@@ -93,12 +97,34 @@ struct in_use {
   T* operator->() const { return &value; }
 };
 
+/// Takes over what the jobs of some threads read, so that it stays unchanged for longer than they
+/// run.
+class lasting_reads : immovable {
+ public:
+  static inline thread_local lasting_reads* of_this_thread = nullptr;
+
+  void keep(use reading) {
+    const std::lock_guard lock(mutex_);
+    if (std::ranges::none_of(reads_,
+                             [&](const use& known) { return known.is_of_the_same(reading); }))
+      reads_.push_back(std::move(reading));
+  }
+
+ private:
+  std::mutex mutex_;
+  list<use> reads_;
+};
+
 /// The base of a job, which has its context to itself, and keeps what it reads from changing.
 class job_uses : immovable {
  public:
   explicit job_uses(const users& context) : context_(context, use::changes, "this context") {}
 
-  void keep(use reading) const { reads_.push_back(std::move(reading)); }
+  void keep(use reading) const {
+    if (lasting_reads::of_this_thread != nullptr)
+      return lasting_reads::of_this_thread->keep(std::move(reading));
+    reads_.push_back(std::move(reading));
+  }
 
  private:
   use context_;

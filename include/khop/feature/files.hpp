@@ -104,17 +104,17 @@ inline part_names store_parts(const std::filesystem::path& folder) {
 
 inline constexpr folder_kind store_folder{"store", store_parts};
 
-/// Of the parts whose names start with `prefix`.
-inline feature_store read_store(const saved_folder& saved, const std::string& prefix, access how,
+/// Of the parts whose names start with `prefix`, which it closes.
+inline feature_store read_store(saved_folder& saved, const std::string& prefix, access how,
                                 load_options options) {
   feature_store store;
-  for (const auto& [name, source] : saved.parts()) {
+  for (auto& [name, source] : saved.parts()) {
     if (!name.starts_with(prefix)) continue;
     const std::filesystem::path path = name.substr(prefix.size());
     const std::filesystem::path above = path.parent_path();
     store.add({!above.empty() && *above.begin() == "edge" ? domain::edge : domain::node,
                above.has_parent_path() ? above.filename() : "", path.stem()},
-              read_feature(*source, how, options));
+              read_feature(*std::exchange(source, nullptr), how, options));
   }
   return store;
 }
@@ -168,7 +168,8 @@ inline void save_feature(const std::filesystem::path& path, const any_feature& v
 /// The features NAME.npy, node/TYPE/NAME.npy, edge/NAME.npy and edge/TYPE/NAME.npy of a folder.
 inline feature_store open_store(const std::filesystem::path& folder, access how = access::map,
                                 load_options options = {}) {
-  return detail::read_store({folder, detail::store_folder}, "", how, options);
+  detail::saved_folder saved(folder, detail::store_folder);
+  return detail::read_store(saved, "", how, options);
 }
 
 /// Writes the folder, or replaces the store in it, whole or not at all. One that holds other

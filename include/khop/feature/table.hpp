@@ -40,6 +40,7 @@ struct feature_table {
   placed_bytes memory;
   dtype type;
   std::size_t num_rows = 0;
+  std::size_t first_id = 0;  ///< of row 0, once a temporal store has dropped events
   shape row_shape;
   std::size_t row_bytes = 0;
   bool flat = false;  ///< it came, and is saved, with one dimension

@@ -107,6 +107,7 @@ void replace_table(Ctx& ctx, feature_table& table, feature_table next) {
     next = next.over(copy_like(ctx, values, table.memory.where));
   }
   next.metadata = table.metadata;
+  next.first_id = table.first_id;
   if (table.cache) {
     const auto old = table.cache;
     if (next.memory.data == table.memory.data) table.cache = nullptr;  // it is stale already

@@ -37,18 +37,28 @@ class cuda_source final : public memory_source {
     return data;
   }
 
-  /// Waits for the whole device, so no stream needs to be named.
+  /// Waits for the whole device, so no stream needs to be named. If that fails, the memory may be
+  /// busy, and is kept until a later wait succeeds.
   void release(void* data, std::size_t /*bytes*/) noexcept override {
     const device_scope current(queue_.device);
-    cuda_ok(cudaDeviceSynchronize());
-    if (foreign_.free != nullptr) return foreign_.free(data);
-    cuda_ok(where_ == place::device ? cudaFree(data) : cudaFreeHost(data));
+    const std::lock_guard lock(mutex_);
+    unfreed_.push_back(data);
+    if (!cuda_ok(cudaDeviceSynchronize())) return;
+    for (void* const block : std::exchange(unfreed_, {})) {
+      if (foreign_.free != nullptr) {
+        foreign_.free(block);
+      } else {
+        cuda_ok(where_ == place::device ? cudaFree(block) : cudaFreeHost(block));
+      }
+    }
   }
 
  private:
   device_stream queue_;
   place where_;
   device_allocator foreign_;
+  std::mutex mutex_;
+  std::vector<void*> unfreed_;
 };
 
 /// An event behind the work now queued on a stream. Failing that, it waits, and gives none.

@@ -23,7 +23,17 @@ enum class edge_id_kind {
 
 namespace detail {
 
-enum class symmetry { unknown, holds, fails };
+/// Whether a graph is symmetric in some respect, once that has been checked. Copies share it.
+class known_symmetry {
+ public:
+  bool get(const auto& check) const {
+    if (*answer_ < 0) *answer_ = check() ? 1 : 0;
+    return *answer_ == 1;
+  }
+
+ private:
+  std::shared_ptr<std::atomic<int>> answer_ = std::make_shared<std::atomic<int>>(-1);
+};
 
 struct csc_memory {
   placed_bytes colptr;
@@ -34,7 +44,8 @@ struct csc_memory {
   khop::direction direction = direction::incoming;
   bool rectangular = false;  ///< `row` has ids that have no column
   std::uint64_t identity = new_revision();
-  std::shared_ptr<std::atomic<symmetry>> symmetric = std::make_shared<std::atomic<symmetry>>();
+  known_symmetry of_edges = {};
+  known_symmetry of_ids = {};
 };
 
 }  // namespace detail
@@ -61,7 +72,9 @@ class csc {
   khop::direction direction() const { return memory_.direction; }
   /// Whether it lists nodes that have no column, as a block does. It then serves one hop only.
   bool rectangular() const { return memory_.rectangular; }
-  std::atomic<detail::symmetry>& known_symmetry() const { return *memory_.symmetric; }
+  const detail::known_symmetry& symmetry(bool with_ids) const {
+    return with_ids ? memory_.of_ids : memory_.of_edges;
+  }
 
   graph_facts facts() const {
     return {{memory_.identity},

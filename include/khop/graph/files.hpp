@@ -1,6 +1,6 @@
 // A graph as a folder of .npy files: colptr.npy, row.npy, and edge_ids.npy unless ids are
 // positions. For a graph that kept no ids, edge_ids.npy is empty. A graph that is outgoing or
-// rectangular has layout.npy too, with 1 for the first plus 2 for the second.
+// rectangular has khop_layout.npy too, with 1 for the first plus 2 for the second.
 #pragma once
 
 #include <array>
@@ -19,8 +19,8 @@ namespace detail {
 
 /// With those of a temporal graph, whose columns can be read as a graph's.
 inline part_names graph_parts(const std::filesystem::path& folder) {
-  return those_in(folder, {"colptr.npy", "row.npy", "edge_ids.npy", "layout.npy", "times.npy",
-                           "about.npy", "node_times.npy"});
+  return those_in(folder, {"colptr.npy", "row.npy", "edge_ids.npy", "khop_layout.npy", "times.npy",
+                           "about.npy", "khop_node_times.npy"});
 }
 
 inline constexpr folder_kind graph_folder{"graph", graph_parts};
@@ -51,10 +51,10 @@ template <class Node, class Offset, class Ctx, class Open>
 csc<Node, Offset> open_csc(Ctx& ctx, const saved_folder& saved, const std::string& prefix,
                            const Open& open) {
   std::int64_t layout = 0;
-  if (saved.has(prefix + "layout.npy")) {
-    const auto found = load_as<std::int64_t>(saved[prefix + "layout.npy"]);
+  if (saved.has(prefix + "khop_layout.npy")) {
+    const auto found = load_as<std::int64_t>(saved[prefix + "khop_layout.npy"]);
     if (found.size() != 1 || as_size(found[0]) > 3)
-      saved[prefix + "layout.npy"].reject("it is damaged");
+      saved[prefix + "khop_layout.npy"].reject("it is damaged");
     layout = found[0];
   }
   const direction listed = (layout & 1) != 0 ? direction::outgoing : direction::incoming;
@@ -89,12 +89,12 @@ void save_csc(const std::filesystem::path& folder, const csc<Node, Offset>& grap
                                            (graph.rectangular() ? 2 : 0)};
   part_names parts{"colptr.npy", "row.npy"};
   if (has_ids) parts.emplace_back("edge_ids.npy");
-  if (layout[0] != 0) parts.emplace_back("layout.npy");
-  folder_save save(folder, graph_folder, parts, {"edge_ids.npy", "layout.npy"});
+  if (layout[0] != 0) parts.emplace_back("khop_layout.npy");
+  folder_save save(folder, graph_folder, parts, {"edge_ids.npy", "khop_layout.npy"});
   add_array(save, "colptr.npy", colptr);
   add_array(save, "row.npy", graph.row());
   if (has_ids) add_array(save, "edge_ids.npy", graph.edge_ids());
-  if (layout[0] != 0) add_array(save, "layout.npy", layout);
+  if (layout[0] != 0) add_array(save, "khop_layout.npy", layout);
   save.publish();
 }
 

@@ -40,6 +40,7 @@ struct graph_schema {
     std::size_t first_edge;  ///< the flat id of its edge 0
     std::size_t num_edges;
     bool node_timed = false;
+    bool symmetric = false;   ///< it holds the reverse of each of its edges
     bool shares_ids = false;  ///< edge i of its reverse is its own edge i, turned around
   };
 

@@ -8,52 +8,42 @@
 
 namespace khop::detail {
 
-KHOP_HOST_DEVICE inline std::size_t skew(std::size_t src, std::size_t dst) {
-  return scramble(scramble(src + 1) + dst) - scramble(scramble(dst + 1) + src);
+/// `mark` is what an edge and its reverse must have in common.
+KHOP_HOST_DEVICE inline std::size_t skew(std::size_t src, std::size_t dst, std::size_t mark = 0) {
+  const std::size_t salt = scramble(mark + 1);
+  return scramble(scramble(src + salt) + dst) - scramble(scramble(dst + salt) + src);
 }
 
-template <class Src, class Dst>
-struct skew_of_edge {
-  const Src* src;
-  const Dst* dst;
-
-  KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
-    return skew(as_size(src[i]), as_size(dst[i]));
-  }
-};
-
-template <class View>
+/// The bits of an edge's entry in `marks`, by position, or 0 if there are none.
+template <class View, class Mark>
 struct skew_of_column {
   View graph;
+  const Mark* marks;
 
   KHOP_HOST_DEVICE std::size_t operator()(std::size_t node) const {
     const edge_run edges = graph[node];
     std::size_t sum = 0;
     for (std::size_t at = edges.first; at < edges.end(); ++at)
-      sum += skew(as_size(graph.row[at]), node);
+      sum += skew(as_size(graph.row[at]), node, marks != nullptr ? bits_of(marks[at]) : 0);
     return sum;
   }
 };
 
-/// It waits.
-template <class Job, class Skew>
-bool sums_to_zero(Job& job, std::size_t size, const Skew& skew_of) {
-  const bounded_size sum = job.total(size, skew_of);
+/// It reads the whole graph, and waits.
+template <class Job, class Node, class Offset, class Mark>
+bool mirrors(Job& job, const csc<Node, Offset>& graph, const Mark* marks) {
+  const bounded_size sum = job.total(
+      graph.num_nodes(), skew_of_column<csc_view<Node, Offset>, Mark>{graph.view_for(job), marks});
   job.wait();
   return job.size(sum) == 0;
 }
 
-/// It reads the graph once, and the graph's copies remember the answer.
+/// With ids, each edge's reverse must have the same id.
 template <class Job, class Node, class Offset>
-bool is_symmetric(Job& job, const csc<Node, Offset>& graph) {
-  auto& known = graph.known_symmetry();
-  if (known == symmetry::unknown) {
-    known = sums_to_zero(job, graph.num_nodes(),
-                         skew_of_column<csc_view<Node, Offset>>{graph.view_for(job)})
-                ? symmetry::holds
-                : symmetry::fails;
-  }
-  return known == symmetry::holds;
+bool is_symmetric(Job& job, const csc<Node, Offset>& graph, bool with_ids = false) {
+  if (with_ids && graph.id_kind() == edge_id_kind::position) return graph.num_edges() == 0;
+  return graph.symmetry(with_ids).get(
+      [&] { return mirrors(job, graph, with_ids ? graph.view_for(job).edge_ids : nullptr); });
 }
 
 }  // namespace khop::detail

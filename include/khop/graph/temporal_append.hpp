@@ -161,8 +161,10 @@ auto append_events(cpu& ctx, const Graph& graph, const Src& src, const Dst& dst,
   if (graph.next_edge_id() + events.size > largest<offset>) fail("the edge ids would pass 32 bits");
   auto ids = job.allocate<offset>(events.size);
   std::ranges::iota(ids, static_cast<offset>(graph.next_edge_id()));
-  const auto when = load_times<Time>(job, times, events.size);
+  auto when = load_times<Time>(job, times, events.size);
   if (state.counts.node_timed) state.node_times.resize(num_nodes, dawn<Time>);
+  for (std::size_t i = 0; state.counts.node_timed && i < events.size; ++i)
+    when[i] = std::max(when[i], state.node_times[as_size(events.src[i])]);
   event_merger<Graph>(job, graph, events, when).run();
   for (std::size_t i = 0; state.counts.node_timed && i < events.size; ++i)
     state.learn_node_time(as_size(events.src[i]), when[i]);

@@ -1,7 +1,7 @@
 // A temporal graph as a folder of .npy files: a CSC in colptr.npy, row.npy and edge_ids.npy, the
 // time of each entry in times.npy, and in about.npy the format's version, 1 if the graph is
 // directed plus 2 if it has node times, and its first and next edge id. Its nodes' times, if it has
-// them, are in node_times.npy.
+// them, are in khop_node_times.npy.
 #pragma once
 
 #include <array>
@@ -24,7 +24,7 @@ inline constexpr folder_kind temporal_graph_folder{"temporal graph", graph_parts
 template <class Graph>
 part_names temporal_graph_parts(const Graph& graph, const std::string& prefix) {
   part_names names{"colptr.npy", "row.npy", "edge_ids.npy", "times.npy", "about.npy"};
-  if (graph.state().counts.node_timed) names.emplace_back("node_times.npy");
+  if (graph.state().counts.node_timed) names.emplace_back("khop_node_times.npy");
   for (std::string& name : names) name.insert(0, prefix);
   return names;
 }
@@ -51,7 +51,7 @@ void add_temporal_graph(const folder_save& save, const std::string& prefix,
   add_array(save, prefix + "times.npy", dense.times.as<Time>());
   add_array(save, prefix + "about.npy", about);
   if (graph.state().counts.node_timed)
-    add_array(save, prefix + "node_times.npy", graph.state().node_times);
+    add_array(save, prefix + "khop_node_times.npy", graph.state().node_times);
 }
 
 template <class Graph>
@@ -109,10 +109,10 @@ temporal_graph<Node, Offset, Time> read_temporal_graph(cpu& ctx, const saved_fol
   }
   const graph made(lay_out<graph>(job, source, counts.nodes).memory, counts);
   std::vector<Time>& node_times = made.state().node_times;
-  if (saved.has(prefix + "node_times.npy")) {
-    node_times.assign_range(load_as<Time>(saved[prefix + "node_times.npy"]));
+  if (counts.node_timed && saved.has(prefix + "khop_node_times.npy")) {
+    node_times.assign_range(load_as<Time>(saved[prefix + "khop_node_times.npy"]));
     if (node_times.size() != counts.nodes)
-      fail<io_error>(folder.string(), ": node_times.npy does not have a time for each node");
+      fail<io_error>(folder.string(), ": khop_node_times.npy does not have a time for each node");
   } else if (counts.node_timed) {
     node_times.assign(counts.nodes, dawn<Time>);
     for (std::size_t i = 0; i < times.size(); ++i)
@@ -130,7 +130,7 @@ void save_temporal_graph(const std::filesystem::path& folder,
   using namespace detail;
   const use reading = graph.begin_use(use::reads);
   folder_save save(folder, temporal_graph_folder, temporal_graph_parts(graph, ""),
-                   {"node_times.npy"});
+                   {"khop_node_times.npy"});
   add_temporal_graph(save, "", graph);
   save.publish();
 }

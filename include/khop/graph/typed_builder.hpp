@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "khop/graph/symmetry.hpp"
 #include "khop/graph/temporal_build.hpp"
 #include "khop/graph/typed.hpp"
 
@@ -180,6 +181,14 @@ class typed_builder {
     return all;
   }
 
+  static bool is_symmetric(const part& edges) {
+    std::size_t sum = 0;
+    for (std::size_t i = 0; i < edges.src.size / sizeof(Node); ++i)
+      sum += detail::skew(detail::as_size(edges.src.template as<Node>()[i]),
+                          detail::as_size(edges.dst.template as<Node>()[i]));
+    return sum == 0;
+  }
+
   static bool mirrors(const part& a, const part& b) {
     return std::ranges::equal(a.src.template as<Node>(), b.dst.template as<Node>()) &&
            std::ranges::equal(a.dst.template as<Node>(), b.src.template as<Node>());
@@ -229,6 +238,7 @@ class typed_builder {
       schema.relations.push_back({named, near, far, columns, edges, each.src.size / sizeof(Node)});
       schema.relations.back().shares_ids =
           has_reverse && mirrors(each, parts_[find(*named.reverse)]);
+      schema.relations.back().symmetric = near == far && is_symmetric(each);
       columns += schema.node_types[near].size;
       edges += each.src.size / sizeof(Node);
     }

@@ -37,6 +37,7 @@ struct weight_memory {
   placed_bytes units;
   bool has_zeros;
   revision graph;
+  known_symmetry symmetry = {};  ///< whether each edge weighs as much as its reverse
 
   template <class Weight>
   weight_view<Weight> view() const {

@@ -1,6 +1,6 @@
 // Replaces a file whole or not at all: the new one is written beside it and synced, and one rename
 // puts it in place. A draft has a fixed name and is locked, so saves of one file take turns, and
-// each takes over what a killed one left.
+// each takes over what a killed one left. Where there are no locks, each has a name of its own.
 #pragma once
 
 #include <cstdio>
@@ -9,12 +9,17 @@
 #include <string>
 #include <system_error>
 
+#include "khop/core/seeds.hpp"
 #include "khop/io/file.hpp"
 
 namespace khop::detail {
 
 /// What is in the name of each file that a save has not yet put in place.
 inline constexpr const char* draft_mark = ".partial-";
+
+inline std::filesystem::path draft_of(const std::filesystem::path& target) {
+  return concat(target.string(), draft_mark, "khop");
+}
 
 /// Gives `out` the permissions of the file that it will replace, if there is one, and `more`.
 inline void inherit_permissions(file& out, const std::filesystem::path& target, mode_t more = 0) {
@@ -33,10 +38,13 @@ class draft : immovable {
     if (cause) fail<io_error>("cannot write ", target.string(), ": ", cause.message());
     if (exists(target_, cause) && !is_regular_file(target_, cause))
       fail<io_error>("cannot replace ", target_.string(), ": it is not a plain file");
-    path_ = concat(target_.string(), draft_mark, "khop");
+    path_ = draft_of(target_);
     do {
       out_.emplace(path_, O_RDWR | O_CREAT | O_NOFOLLOW);
-      out_->lock_alone();
+      if (out_->await_lock(F_WRLCK)) continue;
+      ::unlink(path_.c_str());
+      path_ += concat(fresh_seed());
+      out_.emplace(path_, O_RDWR | O_CREAT | O_EXCL);
     } while (!out_->is_at(path_));
   }
   ~draft() {

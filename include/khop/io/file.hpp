@@ -65,10 +65,12 @@ class file : immovable {
     return ::stat(path.c_str(), &found) == 0 && found.st_ino == status().st_ino;
   }
 
-  /// Waits until no other opening has this lock, where the file system has locks.
-  void lock_alone() {
-    while (try_lock(F_OFD_SETLKW, F_WRLCK) < 0 && errno == EINTR) continue;
-    locked_ = true;
+  /// Waits for a lock of the type F_WRLCK or F_RDLCK. It fails only where the file system has none.
+  bool await_lock(short type) {
+    do {
+      locked_ = try_lock(F_OFD_SETLKW, type) >= 0;
+    } while (!locked_ && errno == EINTR);
+    return locked_;
   }
 
   /// Leaves a mark that other openings, in any process, can see until this one is closed.

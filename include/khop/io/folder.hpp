@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <string>
 #include <system_error>
@@ -35,14 +36,14 @@ inline part_names those_in(const std::filesystem::path& folder, part_names names
 class saved_folder {
  public:
   saved_folder(std::filesystem::path folder, const folder_kind& kind) : folder_(std::move(folder)) {
-    for (manifest seen = manifest::of(folder_);;) {
+    for (manifest seen = manifest::covering(folder_);;) {
       std::exception_ptr failure;
       try {
         open_parts(seen, kind);
       } catch (const io_error&) {
         failure = std::current_exception();
       }
-      if (const manifest before = std::exchange(seen, manifest::of(folder_)); before != seen)
+      if (const manifest before = std::exchange(seen, manifest::covering(folder_)); before != seen)
         continue;
       if (failure) std::rethrow_exception(failure);
       save_ = seen.save;
@@ -54,7 +55,7 @@ class saved_folder {
   std::uint64_t save() const { return save_; }
 
   bool has(const std::string& part) const { return parts_.contains(part); }
-  const std::map<std::string, std::unique_ptr<file>>& parts() const { return parts_; }
+  std::map<std::string, std::unique_ptr<file>>& parts() { return parts_; }
 
   file& operator[](const std::string& part) const {
     if (!has(part))
@@ -79,6 +80,9 @@ class saved_folder {
       if (!has(name) && !std::ranges::contains(listed.dropped, name))
         parts_[name] = std::make_unique<file>(folder_ / name);
     }
+    if (listed.kind.empty() && parts_.empty() &&
+        file::exists(draft_of(folder_ / manifest::file_name)))
+      fail<io_error>(folder_.string(), ": its first save has not finished");
   }
 
   std::filesystem::path folder_;
@@ -94,7 +98,7 @@ class folder_save : immovable {
   folder_save(std::filesystem::path folder, const folder_kind& kind, part_names parts,
               const part_names& optional = {})
       : folder_(std::move(folder)), next_{kind.name, 0, std::move(parts)} {
-    make_folder(folder_);
+    if (make_folder(folder_)) new_folders_.paths.push_back(folder_);
     draft_.emplace(folder_ / manifest::file_name);
     if (const auto killed = manifest::parse(draft_->leftover())) remove_drafts(*killed);
     const manifest last = finish_last_save();
@@ -107,18 +111,20 @@ class folder_save : immovable {
       next_.dropped.push_back(name);
     }
     const std::string text = next_.text();
-    manifest_ = &draft_->start();
-    manifest_->write(text.data(), text.size());
+    draft_->start().write(text.data(), text.size());
   }
   ~folder_save() {
     if (!draft_->is_published()) remove_drafts(next_);
+    if (draft_->is_published()) new_folders_.paths.clear();
   }
 
   /// Calls write(file) for one of the parts.
   template <class Write>
   void add(const std::string& part, const Write& write) const {
     std::filesystem::path below = folder_;
-    for (const auto& name : std::filesystem::path(part).parent_path()) make_folder(below /= name);
+    for (const auto& name : std::filesystem::path(part).parent_path()) {
+      if (make_folder(below /= name)) new_folders_.paths.push_back(below);
+    }
     file out(folder_ / next_.draft_name(part), O_WRONLY | O_CREAT | O_EXCL);
     inherit_permissions(out, folder_ / part);
     write(out);
@@ -128,14 +134,26 @@ class folder_save : immovable {
   void publish() {
     sync_folders(next_.parts);
     draft_->publish();
-    finish(next_, *manifest_);
+    finish(next_);
   }
 
  private:
-  static void make_folder(const std::filesystem::path& path) {
+  /// Removes those that are empty.
+  struct folders_to_undo {
+    ~folders_to_undo() {
+      for (const auto& path : std::views::reverse(paths)) ::rmdir(path.c_str());
+    }
+
+    std::vector<std::filesystem::path> paths;
+  };
+
+  /// Says whether it is new.
+  static bool make_folder(const std::filesystem::path& path) {
     std::error_code cause;
-    if (create_directory(path, cause)) file(path / "..").sync();
+    const bool made = create_directory(path, cause);
+    if (made) file(path / "..").sync();
     if (cause) fail<io_error>("cannot create ", path.string(), ": ", cause.message());
+    return made;
   }
 
   /// But for hidden ones, drafts and the manifest.
@@ -158,14 +176,14 @@ class folder_save : immovable {
   /// It waits for a save that is still naming its parts, and does that for one that was killed.
   manifest finish_last_save() const {
     if (!file::exists(folder_ / manifest::file_name)) return {};
-    file last(folder_ / manifest::file_name, O_RDWR);
-    last.lock_alone();
+    file last(folder_ / manifest::file_name);
+    last.await_lock(F_RDLCK);
     manifest listed = manifest::of(folder_);
-    finish(listed, last);
+    finish(listed);
     return listed;
   }
 
-  void finish(manifest listed, file& text) const {
+  void finish(manifest listed) const {
     for (const std::string& name : listed.parts) {
       if (std::rename((folder_ / listed.draft_name(name)).c_str(), (folder_ / name).c_str()) != 0 &&
           errno != ENOENT)
@@ -177,7 +195,7 @@ class folder_save : immovable {
         fail_system("remove", (folder_ / name).string());
     }
     sync_folders(std::exchange(listed.dropped, {}));
-    text.truncate(listed.text().size());
+    file(folder_ / manifest::file_name, O_WRONLY).truncate(listed.text().size());
   }
 
   void remove_drafts(const manifest& listed) const {
@@ -193,8 +211,8 @@ class folder_save : immovable {
 
   std::filesystem::path folder_;
   manifest next_;
+  mutable folders_to_undo new_folders_;
   std::optional<draft> draft_;
-  file* manifest_ = nullptr;  ///< of `draft_`
 };
 
 }  // namespace khop::detail

@@ -86,6 +86,21 @@ struct manifest {
     return *found;
   }
 
+  /// For a reader: a folder within a saved one, such as a temporal store's graph, has its share of
+  /// that manifest.
+  static manifest covering(const std::filesystem::path& folder) {
+    std::error_code cause;
+    const std::filesystem::path inner = std::filesystem::canonical(folder, cause);
+    if (cause || file::exists(inner / file_name)) return of(folder);
+    manifest outer = of(inner.parent_path());
+    const std::string prefix = inner.filename().string() + "/";
+    for (part_names* names : {&outer.parts, &outer.dropped}) {
+      std::erase_if(*names, [&](const std::string& name) { return !name.starts_with(prefix); });
+      for (std::string& name : *names) name.erase(0, prefix.size());
+    }
+    return outer.parts.empty() ? manifest() : outer;
+  }
+
  private:
   /// A save removes such files, so none may lie outside the folder.
   static bool is_part_name(const std::filesystem::path& name) {

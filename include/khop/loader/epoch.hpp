@@ -62,9 +62,12 @@ class epoch_range {
           order(source->order(epoch)),
           crew(source->hire()) {
       source->await_consumer();
-
+      const auto reads = std::make_shared<detail::lasting_reads>();
+      holds.push_back(reads);
       queue.emplace(first, source->batches(), source->workers(), source->depth(),
-                    source->leaves_a_core(), [this](std::size_t index, std::size_t worker) {
+                    source->leaves_a_core(),
+                    [this, reads = reads.get()](std::size_t index, std::size_t worker) {
+                      if (source->workers() > 0) detail::lasting_reads::of_this_thread = reads;
                       return source->make(*crew[worker], order, epoch, index);
                     });
     }

@@ -47,12 +47,12 @@ struct row_need {
   const char* of_what;
   bool may_have_more = false;  ///< for nodes still to come, or edges that this graph lacks
 
-  /// A flat table with a multiple of the rows is taken to have lost its shape.
+  /// A flat table that is too long may have lost its shape.
   void check(const std::string& name, std::size_t found, bool flat) const {
-    const bool shapeless = flat && rows > 0 && found > rows && found % rows == 0;
-    if (found == rows || (found > rows && may_have_more && !shapeless)) return;
+    if (found == rows || (found > rows && may_have_more && !flat)) return;
     fail("'", name, "' has ", found, " rows, but there are ", rows, " ", of_what,
-         shapeless ? ": give the feature its shape" : ": give it a row for each");
+         flat && found > rows ? ": give the feature its shape, as {rows, width}"
+                              : ": give it a row for each");
   }
 };
 
@@ -126,6 +126,13 @@ struct batch_contents {
 
   template <class Sampler>
   void check([[maybe_unused]] const Sampler& sampler) const {
+    for (const named_features* part : {&labels, &edge_features}) {
+      for (const auto& [name, table, by_edge] : *part) {
+        if (table.table().first_id > 0)
+          fail("'", name, "' starts at the edge id ", table.table().first_id,
+               ", since its store has dropped events: read it through a temporal block");
+      }
+    }
     if constexpr (describes_itself<Sampler>) {
       const auto fit = [](const named_feature& entry, const row_need& need) {
         need.check(entry.name, entry.table.num_rows(), entry.table.table().flat);

@@ -42,9 +42,9 @@ class pruned_graph {
   graph_facts facts() const { return whole_.facts(); }
   khop::direction direction() const { return whole_.direction(); }
 
-  friend bool is_symmetric(auto& job, const pruned_graph& graph) {
-    return graph.both_ways_ && detail::is_symmetric(job, graph.whole_);
-  }
+  const Graph& whole() const { return whole_; }
+  /// Whether, with each edge, its reverse is left out.
+  bool is_pruned_both_ways() const { return both_ways_; }
 
   template <class Job>
   auto view_for(const Job& job) const {
@@ -58,7 +58,7 @@ class pruned_graph {
   array<std::size_t, Place> holes_;
   array<std::size_t, Place> directory_;
   std::size_t shift_;
-  bool both_ways_;  ///< with each edge, its reverse is left out
+  bool both_ways_;
 };
 
 namespace detail {

@@ -260,6 +260,7 @@ void induce(Job& job, const Graph& graph, Batch& batch, bool edge_ids,
     job.for_each(edges, convert_element<node, std::uint32_t>{labels.data(), batch.src.data()});
   }
   job.wait();
+  if (graph.direction() == direction::outgoing) std::swap(batch.src, batch.dst);
 }
 
 }  // namespace khop::detail

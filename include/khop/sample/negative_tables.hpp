@@ -143,7 +143,8 @@ class negative_builder {
     std::vector<Node> src(options_.avoid_src.begin(), options_.avoid_src.end());
     std::vector<Node> dst(options_.avoid_dst.begin(), options_.avoid_dst.end());
     if (!src.empty() && !space_.num_dst && edges_.size > 0 &&
-        sums_to_zero(job_, edges_.size, skew_of_edge<Node, Node>{edges_.src, edges_.dst})) {
+        is_symmetric(job_, columns(edges_.src, edges_.dst, edges_.size,
+                                   {.drop_repeats = true, .edge_ids = false}))) {
       src.insert(src.end(), options_.avoid_dst.begin(), options_.avoid_dst.end());
       dst.insert(dst.end(), options_.avoid_src.begin(), options_.avoid_src.end());
     }

@@ -24,11 +24,16 @@ struct timed_negative_view {
   /// Other than `own`, if that is a destination; -1 if there is none.
   KHOP_HOST_DEVICE void fill(view<Node> out, std::size_t source, std::size_t own, generator& random,
                              Time now) const {
+    fill(out, source, own, random, now, partners_at(source, now));
+  }
+
+  /// For a caller that has kept what partners_at gave.
+  KHOP_HOST_DEVICE void fill(view<Node> out, std::size_t source, std::size_t own, generator& random,
+                             Time now, view<const Node> present) const {
     const std::size_t born =
         births == nullptr
             ? num_candidates
             : count_while(num_candidates, [&](std::size_t i) { return births[i] <= now; });
-    const view<const Node> present = partners_at(source, now);
     const auto is_free = [&](std::size_t node) {
       const std::size_t before = count_below(present.data(), present.size(), node);
       return node != own && (allows_self || node != source) &&

@@ -70,11 +70,28 @@ inline bool leads_as_asked(direction listed, const walk_options& options) {
                                "build it for direction::outgoing, or set .against_edges");
 }
 
-template <class Ctx, class Graph>
-void require_direction(Ctx& ctx, const Graph& graph, const walk_options& options) {
+/// A rule with weights or a mask tells an edge from its reverse.
+template <class Rule>
+concept goes_by_edge = requires { Rule::keeps_memory; };
+
+/// In a symmetric graph, an edge stands for its reverse, if they agree in all that the walk uses.
+template <class Ctx, class Graph, class Rule>
+void require_direction(Ctx& ctx, const Graph& graph, const Rule& rule,
+                       const walk_options& options) {
   if (leads_as_asked(graph.direction(), options)) return;
-  typename Ctx::job job(ctx);
-  if (!is_symmetric(job, graph)) refuse_direction(options);
+  if constexpr (requires { graph.whole(); }) {
+    if (!graph.is_pruned_both_ways()) refuse_direction(options);
+    require_direction(ctx, graph.whole(), rule, options);
+  } else {
+    typename Ctx::job job(ctx);
+    constexpr bool checks_itself = requires { rule.is_symmetric(job, graph); };
+    if (options.edge_ids) require_edge_ids(graph);
+    if (!is_symmetric(job, graph, options.edge_ids || (goes_by_edge<Rule> && !checks_itself)))
+      refuse_direction(options);
+    if constexpr (checks_itself) {
+      if (!rule.is_symmetric(job, graph)) refuse_direction(options);
+    }
+  }
 }
 
 template <class Ctx, class Graph, class Starts, class Rule, class MakeBias>
@@ -127,7 +144,7 @@ template <context Ctx, untimed_graph Graph, integer_range Starts = id_list, inte
           rule<typename Graph::node_type> Rule = uniform>
 auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts, Length length,
                   const walk_options& options = {}, const Rule& step = uniform(1)) {
-  detail::require_direction(ctx, graph, options);
+  detail::require_direction(ctx, graph, step, options);
   return detail::run_walks(ctx, graph, starts, graph.num_nodes(),
                            detail::checked_count(length, "length"), {{}}, step, detail::no_bias,
                            options);
@@ -146,7 +163,7 @@ auto node2vec_walks(Ctx& ctx, const csc<Node, Offset>& graph,
     detail::fail("p is ", bias.p, " and q is ", bias.q,
                  ": they and 1 must be positive, and within a factor of 10,000");
   }
-  detail::require_direction(ctx, graph, options);
+  detail::require_direction(ctx, graph, step, options);
   const auto make_bias = [&](const auto& job) {
     return detail::second_order<Node, Offset>{
         lookup.view_for(job, graph.facts()), detail::chance_of(least / bias.p, "p"),
@@ -171,7 +188,8 @@ auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph, const std::vector<
   };
   std::vector<detail::walk_leg> legs;
   for (std::size_t i = 0; i < path.size(); ++i) {
-    if (!detail::leads_as_asked(schema.direction, options) && at(i).reverse != at(i).name)
+    const bool either_way = at(i).symmetric && !options.edge_ids && !detail::goes_by_edge<Rule>;
+    if (!detail::leads_as_asked(schema.direction, options) && !either_way)
       detail::refuse_direction(options);
     if ((i + 1 < path.size() || steps > path.size()) && at(i).far != at(i + 1).near) {
       detail::fail("'", at(i).name, "' leads to '", schema.node_types[at(i).far].name, "', but '",

@@ -12,6 +12,7 @@
 
 #include "khop/core/heap.hpp"
 #include "khop/core/keeper.hpp"
+#include "khop/graph/symmetry.hpp"
 #include "khop/graph/weights.hpp"
 #include "khop/sample/uniform.hpp"
 
@@ -95,6 +96,13 @@ class weighted {
 
   KHOP_HOST_DEVICE std::size_t bound() const { return counts_.bound(); }
   bool replace() const { return counts_.replace(); }
+
+  /// Whether each edge of the graph has a reverse of the same weight.
+  template <class Job, class Graph>
+  bool is_symmetric(Job& job, const Graph& graph) const {
+    check(job, graph.facts());
+    return memory_->symmetry.get([&] { return detail::mirrors(job, graph, index_.tree.weights); });
+  }
 
   template <class Node>
   KHOP_HOST_DEVICE selection<state> plan(column<Node> edges, query asked) const {

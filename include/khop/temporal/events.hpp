@@ -111,9 +111,14 @@ class event_stream {
     const negative_sampler<std::int64_t, Time> negatives(
         ctx, both(from, to), both(to, from), both(at, at), {events.num_nodes},
         {.candidates = std::move(options.candidates)});
+    const auto draws = negatives.view_for(job);
+    array<view<const std::int64_t>> partners(events.size);
+    job.for_each(
+        events.size,
+        [&](std::size_t i) { partners[i] = draws.partners_at(as_size(from[i]), at[i]); }, 64);
     data_ = std::make_shared<const data>(data{
         std::move(from), std::move(to), converted<std::int64_t>(job, order.data(), order.size()),
-        std::move(at), std::move(options), negatives, negatives.view_for(job)});
+        std::move(at), std::move(options), negatives, draws, std::move(partners)});
     last_ = events.size;
   }
 
@@ -168,7 +173,8 @@ class event_stream {
       for (std::size_t i = 0; i < size && !drawn.empty(); ++i) {
         generator random(key_, detail::as_size(batch.eid[i]));
         data_->draws.fill({drawn.data(), drawn.size()}, detail::as_size(batch.src[i]),
-                          detail::as_size(batch.dst[i]), random, batch.ts[i]);
+                          detail::as_size(batch.dst[i]), random, batch.ts[i],
+                          data_->partners[first_ + tiles_.begin(index) + i]);
         if (drawn[0] == -1)
           detail::fail("the event ", batch.eid[i],
                        " has no possible negative: give more .candidates, or set .negatives = 0");
@@ -193,6 +199,7 @@ class event_stream {
     event_options options;
     negative_sampler<std::int64_t, Time> negatives;
     detail::timed_negative_view<std::int64_t, Time> draws;  ///< of `negatives`
+    array<view<const std::int64_t>> partners;               ///< of each event's source, at its time
   };
 
   std::shared_ptr<const data> data_;

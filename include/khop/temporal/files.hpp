@@ -43,7 +43,7 @@ void save_temporal_store(const std::filesystem::path& folder, const temporal_sto
   names.emplace_back("first_edge.npy");
   names.append_range(tables.names());
 
-  folder_save save(folder, temporal_store_folder, names, {"graph/node_times.npy"});
+  folder_save save(folder, temporal_store_folder, names, {"graph/khop_node_times.npy"});
   add_temporal_graph(save, "graph/", store.graph());
   add_array(save, "first_edge.npy", std::array{store.first_edge()});
   tables.write(save);
@@ -54,7 +54,7 @@ void save_temporal_store(const std::filesystem::path& folder, const temporal_sto
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
           time_type Time = std::int64_t>
 auto load_temporal_store(cpu& ctx, const std::filesystem::path& folder, access how = access::load) {
-  const detail::saved_folder saved(folder, detail::temporal_store_folder);
+  detail::saved_folder saved(folder, detail::temporal_store_folder);
   const auto graph = detail::read_temporal_graph<Node, Offset, Time>(ctx, saved, "graph/");
   const auto first_edge = detail::load_as<std::size_t>(saved["first_edge.npy"]);
   if (first_edge.size() != 1 || first_edge[0] > graph.first_edge_id())

@@ -31,7 +31,12 @@ class temporal_store {
   /// Holds handles of both.
   explicit temporal_store(const Graph& history, feature_store tables = {},
                           std::size_t first_edge = 0)
-      : features(std::move(tables)), graph_(history), first_edge_(first_edge) {}
+      : features(std::move(tables)), graph_(history), first_edge_(first_edge) {
+    for (const auto& [key, table] : features) {
+      if (key.domain == domain::edge && first_edge > 0)
+        table.table_to_grow()->first_id = first_edge;
+    }
+  }
 
   feature_store features;
   std::optional<node_memory<time_type>> memory;
@@ -175,6 +180,7 @@ class temporal_store {
     detail::feature_table rest = whole.table().over(whole.table().memory);
     first = detail::lesser(first, rest.num_rows);
     rest.num_rows -= first;
+    rest.first_id += first;
     rest.memory.data += first * rest.row_bytes;
     rest.memory.size -= first * rest.row_bytes;
     if (rest.memory.owner && rest.memory.backing == nullptr)

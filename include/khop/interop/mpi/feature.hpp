@@ -202,7 +202,7 @@ class partitioned_feature : public any_partitioned_feature {
           array<T> own(whole.row_shape().stacked(book.num_own()));
           T* next = own.data();
           book.for_each_own([&](std::size_t row) { next = all.copy(row * width, width, next); });
-          const shape dims = own.shape();
+          const shape dims = whole.table().flat ? shape(own.size()) : own.shape();
           return std::make_shared<detail::feature_part>(detail::feature_part{
               book, serial, feature(std::move(own), dims, whole.metadata()).table()});
         })) {}

@@ -44,7 +44,7 @@ class partitioned_graph {
   std::size_t num_edges() const { return part_->num_edges; }
   std::size_t num_own_edges() const { return local().num_edges(); }
   graph_facts facts() const {
-    return {local().facts().identity, 0, part_->id_kind != edge_id_kind::dropped};
+    return {local().facts().identity, part_->id_limit, part_->id_kind != edge_id_kind::dropped};
   }
 
   std::uint64_t serial() const { return part_->serial; }
@@ -79,6 +79,7 @@ class partitioned_graph {
     edge_id_kind id_kind;
     array<Offset> ids;  ///< stored: for each edge; else for each column, global less local position
     std::size_t num_edges;
+    std::size_t id_limit;
     std::uint64_t serial;
   };
 
@@ -127,10 +128,14 @@ class partitioned_graph {
     const edge_id_kind kind = saved_id_kind(saved, "edge_ids.npy", num_edges);
     array<Offset> stored =
         kind == edge_id_kind::stored ? own_part("edge_ids.npy", Offset{}) : array<Offset>();
+    const std::size_t own_limit =
+        kind == edge_id_kind::stored ? count_nodes(job, stored.data(), stored.size()) : num_edges;
+    const std::size_t id_limit = std::ranges::max(
+        book.group().channel().greet({}, signature_of("edge ids"), own_limit).extras);
     const auto finish = [&](const local_type& edges) {
       return std::make_shared<const part>(
           part{edges, kind, std::move(kind == edge_id_kind::stored ? stored : shifts), num_edges,
-               serial});
+               id_limit, serial});
     };
     if constexpr (khop::time_type<Time>) {
       const auto times = own_part("times.npy", Time{});

@@ -78,9 +78,11 @@ class collective_sampler {
     if constexpr (describes_itself<Sampler>) {
       const auto& graph = sampler_.graph;
       for (const auto& [name, from] : features_)
-        node_rows(graph, "").check(name, from.num_rows(), false);
+        node_rows(graph, "").check(name, from.num_rows(), from.part().own.flat);
+      for (const auto& [name, from] : edge_features_)
+        edge_rows(graph, "").check(name, from.num_rows(), from.part().own.flat);
       for (const auto& [name, from] : labels_)
-        label_rows(graph, sampler_.seeds, name).check(name, from.num_rows(), false);
+        label_rows(graph, sampler_.seeds, name).check(name, from.num_rows(), from.part().own.flat);
     }
   }
 
