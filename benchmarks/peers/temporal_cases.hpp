@@ -129,9 +129,10 @@ class temporal_case : public workload<> {
   }
 
   contenders stream() {
-    const auto batches =
-        khop::event_stream(ctx_, src_, dst_, times_, seeds_.size(), {.batch_size = settings_.batch})
-            .epoch(0);
+    const auto batches = khop::event_stream(ctx_, src_, dst_, times_, seeds_.size(),
+                                            {.batch_size = settings_.batch,
+                                             .negatives = is("temporal-events") ? 1U : 0U})
+                             .epoch(0);
     if (is("temporal-events"))
       return alone([=, this](std::size_t i) { batches[i % (batches.size() - 1)].block(context_); });
     return alone([=, this](std::size_t i) {

@@ -15,6 +15,7 @@ for the best epoch on the 15% between.
   --events FILE  an edge list with times; by default events are generated
   --time COLUMN  the name or position of its times (2)
   --epochs N     (8)
+  --rate X       the learning rate (0.004)
   --seed N       (0)
   --device NAME  cpu or cuda (cpu)
   --scores FILE  write each test event's id and score there
@@ -159,7 +160,7 @@ void train(const flags& given) {
 
   experiment run(ctx, events, span > 0 ? span * 1e-6 : 1, given.number("--leak") != 0);
   run.model.to(given.device());
-  torch::optim::Adam optimizer(run.model.parameters(), 2e-3);
+  torch::optim::Adam optimizer(run.model.parameters(), std::stod(given.at("--rate")));
   run.pass(training), run.pass(validation);
   outcome best = run.pass(test);
   const double untrained = best.scores.average_precision();
@@ -190,6 +191,7 @@ int main(int argc, char** argv) {
                      {{"--events", ""},
                       {"--time", "2"},
                       {"--epochs", "8"},
+                      {"--rate", "0.004"},
                       {"--seed", "0"},
                       {"--device", "cpu"},
                       {"--scores", ""},

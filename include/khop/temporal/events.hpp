@@ -115,7 +115,11 @@ class event_stream {
     array<view<const std::int64_t>> partners(events.size);
     job.for_each(
         events.size,
-        [&](std::size_t i) { partners[i] = draws.partners_at(as_size(from[i]), at[i]); }, 64);
+        [&](std::size_t i) {
+          const auto present = draws.partners_at(as_size(from[i]), at[i]);
+          partners[i] = present.subview(0, present.size() > 1 ? present.size() : 0);
+        },
+        64);
     data_ = std::make_shared<const data>(data{
         std::move(from), std::move(to), converted<std::int64_t>(job, order.data(), order.size()),
         std::move(at), std::move(options), negatives, draws, std::move(partners)});
@@ -199,7 +203,7 @@ class event_stream {
     event_options options;
     negative_sampler<std::int64_t, Time> negatives;
     detail::timed_negative_view<std::int64_t, Time> draws;  ///< of `negatives`
-    array<view<const std::int64_t>> partners;               ///< of each event's source, at its time
+    array<view<const std::int64_t>> partners;  ///< of each source at its time, if it has several
   };
 
   std::shared_ptr<const data> data_;
