@@ -1,7 +1,6 @@
 // What threads, forks and long-lived objects may and may not do to each other.
-#include <sys/mman.h>
-
 #include <latch>
+#include <set>
 #include <thread>
 
 #include "support/child.hpp"

@@ -90,8 +90,9 @@ TEST_CASE("a given allocator provides device memory, and gets it back idle", "[g
     auto other = gpu.sibling(1);
     const auto hop = khop::sample_neighbors(other, graph, {0});
     CHECK((hop.neighbors.size() == 3 && first >= 3 && held > first));
-    auto unpooled = khop::to_device(gpu, ids{0});
-    copy_late<<<1, 1, 0, reader.handle>>>(unpooled.data(), unpooled.data());
+    const auto unpooled = khop::to_device(gpu, khop::feature(ids{0}));
+    auto* const word = reinterpret_cast<std::int64_t*>(unpooled.table().memory.mutable_data());
+    copy_late<<<1, 1, 0, reader.handle>>>(word, word);
   }
   CHECK(held == 0);
 }
