@@ -10,7 +10,7 @@ khop::feature<std::int64_t> numbered(std::size_t rows, std::int64_t first = 0) {
   return khop::feature(test::iota(rows, first));
 }
 
-auto small_shop(khop::cpu& ctx) {
+auto two_by_two_shop(khop::cpu& ctx) {
   return khop::typed_builder<>()
       .add_nodes("user", 2)
       .add_nodes("item", 2)
@@ -40,7 +40,7 @@ TEST_CASE("a table that does not fit its ids is refused when the loader is made"
   refused(nodes, {.edge_features = {"w"}}, "'w' has 98 rows, but there are 99 edge ids");
   refused(khop::link_block_sampler(khop::link_index(ctx, graph), {{1, 2}, {0, 0}}, {1}),
           {.labels = {"x"}}, "there are 2 pairs");
-  const auto shop = small_shop(ctx);
+  const auto shop = two_by_two_shop(ctx);
   refused(khop::block_sampler(shop, "item", {1}), {.labels = {"user/y"}},
           "seeds of the type 'item'");
   refused(khop::block_sampler(shop, "item", {1}), {.features = {"x"}}, "no node type ''");
@@ -64,7 +64,7 @@ TEST_CASE("a loader refuses edge rows that a drop has moved", "[loader]") {
 
 TEST_CASE("a pair's label is its own row, or its edge's", "[loader]") {
   khop::cpu ctx;
-  const khop::link_index index(ctx, small_shop(ctx), "buys");
+  const khop::link_index index(ctx, two_by_two_shop(ctx), "buys");
   const khop::feature_store store{{"own", numbered(2, 10)},
                                   {khop::edge_key("stars", "buys"), numbered(3, 20)}};
   const auto labels = [&](const ids& edge_ids, const std::string& name) {
@@ -82,7 +82,7 @@ TEST_CASE("a pair's label is its own row, or its edge's", "[loader]") {
 TEST_CASE("each typed block has its own edge features", "[loader]") {
   khop::cpu ctx;
   const khop::loader loader(
-      ctx, ids{0}, khop::block_sampler(small_shop(ctx), "user", {-1, -1}, {.edge_ids = true}),
+      ctx, ids{0}, khop::block_sampler(two_by_two_shop(ctx), "user", {-1, -1}, {.edge_ids = true}),
       {{khop::edge_key("w", "buys"), numbered(3, 20)}}, {.edge_features = {"buys/w"}});
   auto epoch = loader.epoch(0);
   const auto& sets = epoch.begin()->edge_features;

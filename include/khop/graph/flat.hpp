@@ -35,7 +35,7 @@ decltype(auto) for_one_hop(const Graph& graph) {
   if constexpr (requires { graph.rectangular(); }) {
     return one_hop_graph<typename Graph::node_type, typename Graph::offset_type>{graph};
   } else {
-    return (graph);
+    return graph;
   }
 }
 

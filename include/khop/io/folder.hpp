@@ -123,7 +123,8 @@ class folder_save : immovable {
   void add(const std::string& part, const Write& write) const {
     std::filesystem::path below = folder_;
     for (const auto& name : std::filesystem::path(part).parent_path()) {
-      if (make_folder(below /= name)) new_folders_.paths.push_back(below);
+      below /= name;
+      if (make_folder(below)) new_folders_.paths.push_back(below);
     }
     file out(folder_ / next_.draft_name(part), O_WRONLY | O_CREAT | O_EXCL);
     inherit_permissions(out, folder_ / part);

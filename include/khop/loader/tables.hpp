@@ -17,7 +17,7 @@ namespace khop::detail {
 /// What a sampler takes a loader's seeds for.
 struct seed_meaning {
   enum { nodes, rows, pairs } kind = nodes;
-  std::string type = "";  ///< of the nodes, or the pairs' relation
+  std::string type = {};  ///< of the nodes, or the pairs' relation
   std::size_t count = 0;  ///< of the rows or pairs
   std::shared_ptr<const std::vector<std::int64_t>> edge_ids = nullptr;  ///< of the pairs
 };
