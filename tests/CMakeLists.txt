@@ -125,3 +125,11 @@ if(KHOP_EXAMPLES)
     khop_add_example_test(${cuda_runs_on}:own_rule "^(2 4 6|1 3 5) " khop_cuda_own_rule)
   endif()
 endif()
+
+if(NOT KHOP_SANITIZE)
+  add_executable(khop_digests cross/digests.cpp)
+  target_link_libraries(khop_digests PRIVATE khop_program)
+  add_test(NAME "a seed keeps its samples"
+           COMMAND sh -c "\"$0\" | diff \"$1\" -" $<TARGET_FILE:khop_digests> ${CMAKE_CURRENT_SOURCE_DIR}/cross/digests.txt)
+  set_tests_properties("a seed keeps its samples" PROPERTIES LABELS sample)
+endif()
