@@ -24,6 +24,7 @@ endfunction()
 set(sampling_tests sample/multi_hop_test.cpp sample/neighbors_test.cpp sample/reindex_test.cpp
                    sample/rules_test.cpp sample/typed_test.cpp sample/links_test.cpp
                    sample/negatives_test.cpp sample/walks_test.cpp sample/induced_test.cpp)
+set(matrix_tests sample/matrix_test.cpp sample/combinations_test.cpp)
 set(temporal_tests core/utilities_test.cpp sample/temporal_test.cpp graph/append_test.cpp
                    temporal/block_test.cpp temporal/cache_test.cpp temporal/store_test.cpp)
 set(memory_tests feature/feature_test.cpp feature/reduce_test.cpp feature/store_test.cpp
@@ -32,9 +33,10 @@ set(memory_tests feature/feature_test.cpp feature/reduce_test.cpp feature/store_
 khop_bundle(sampling sampling.bundle.cpp ${sampling_tests} ${temporal_tests})
 khop_bundle(memory memory.bundle.cpp ${memory_tests} core/array_test.cpp core/random_test.cpp
             cpu/fast_forms_test.cpp cpu/limits_test.cpp cpu/threads_test.cpp io/edge_list_test.cpp
-            io/npy_test.cpp io/pieces_test.cpp io/folder_test.cpp cpu/sharing_test.cpp
+            io/npy_test.cpp io/folder_test.cpp cpu/sharing_test.cpp
             loader/schedule_test.cpp loader/tables_test.cpp temporal/interleaving_test.cpp)
-add_executable(khop_tests ${sampling} ${memory})
+khop_bundle(matrix matrix.bundle.cpp ${matrix_tests})
+add_executable(khop_tests ${sampling} ${memory} ${matrix})
 khop_add_tests(khop_tests)
 
 if(NOT KHOP_SANITIZE)
@@ -54,7 +56,8 @@ if(KHOP_CUDA)
   add_executable(khop_cuda_tests ${memory})
   if(NOT KHOP_SANITIZE) # the others add only kernels, which no host sanitizer sees
     khop_bundle(sampling sampling.bundle.cu ${sampling_tests} ${temporal_tests})
-    target_sources(khop_cuda_tests PRIVATE ${sampling})
+    khop_bundle(matrix matrix.bundle.cu ${matrix_tests})
+    target_sources(khop_cuda_tests PRIVATE ${sampling} ${matrix})
   endif()
   target_link_libraries(khop_cuda_tests PRIVATE khop_cuda_program)
   khop_add_tests(khop_cuda_tests TEST_PREFIX "${cuda_runs_on}:")

@@ -1,6 +1,7 @@
 """Times read_edge_list and pandas in turns, on files in the page cache.
 
-Both use the cores that they may: `taskset -c 0` gives them one.
+Both get one core. Each cell is the median in ms, as wall time / CPU time, and the ratios are of
+CPU time. A form that ends in .gz is the same file, gzipped.
 
 The column read_csv is that call alone, with its C parser and the types given. The column "same
 result" adds what pandas needs to match khop: factorize for mapped ids, to_datetime for dates.
@@ -19,7 +20,7 @@ np = importlib.import_module("numpy")
 pd = importlib.import_module("pandas")
 
 HERE = Path(__file__).resolve().parent
-FORMS = ("pairs", "events", "dates", "sparse", "names")
+FORMS = ("pairs", "events", "dates", "sparse", "names", "pairs.gz", "names.gz")
 
 
 def write(path: Path, form: str, rows: int) -> None:
@@ -37,33 +38,40 @@ def write(path: Path, form: str, rows: int) -> None:
         columns |= {"weight": random.integers(10**5, size=rows) / 1000, "time": times}
     if form == "dates":
         columns["time"] = np.datetime_as_string(times.astype("datetime64[s]"))
-    pd.DataFrame(columns).to_csv(path, index=False)
+    packing = {"method": "gzip", "compresslevel": 6} if path.suffix == ".gz" else None
+    pd.DataFrame(columns).to_csv(path, index=False, compression=packing)
 
 
-def time_pandas(path: Path, form: str) -> tuple[float, float]:
+def since(wall: float, cpu: float) -> tuple[float, float]:
+    return time.perf_counter() - wall, time.process_time() - cpu
+
+
+def time_pandas(path: Path, form: str) -> tuple[float, ...]:
     end = {"sparse": "int64", "names": "object"}.get(form, "int32")
     types = {"src": end, "dst": end, "weight": "float64"}
     types["time"] = "object" if form == "dates" else "int64"
-    start = time.perf_counter()
+    start = since(0, 0)
     table = pd.read_csv(path, dtype=types, engine="c", na_filter=False)
-    read = time.perf_counter()
+    read = since(*start)
     if form == "dates":
         pd.to_datetime(table["time"], format="ISO8601")
     if form in ("sparse", "names"):
         pd.factorize(table.to_numpy().ravel())
-    return read - start, time.perf_counter() - start
+    return *read, *since(*start)
 
 
 def compare(worker: Path, path: Path, form: str, rows: int, rounds: int) -> str:
     turns = []
+    plain = form.removesuffix(".gz")
     for _ in range(rounds):
-        count, seconds, kib = subprocess.check_output([worker, form, path]).split()
+        count, *figures = subprocess.check_output([worker, plain, path]).split()
         assert int(count) == rows
-        turns.append((float(seconds), int(kib) / 1024, *time_pandas(path, form)))
-    ours, peak, read, same = map(statistics.median, zip(*turns, strict=True))
+        turns.append((*map(float, figures), *time_pandas(path, plain)))
+    kib, *times = map(statistics.median, zip(*turns, strict=True))
+    ours, read, same = (f"{times[i] * 1e3:.0f} / {times[i + 1] * 1e3:.0f}" for i in (0, 2, 4))
     return (
-        f"| {form} | {rows:,} | {path.stat().st_size / 1e6:.0f} | {ours * 1e3:.0f} | {peak:.0f} "
-        f"| {read * 1e3:.0f} ({read / ours:.1f}x) | {same * 1e3:.0f} ({same / ours:.1f}x) |"
+        f"| {form} | {rows:,} | {path.stat().st_size / 1e6:.0f} | {ours} | {kib / 1024:.0f} "
+        f"| {read} ({times[3] / times[1]:.1f}x) | {same} ({times[5] / times[1]:.1f}x) |"
     )
 
 
@@ -74,6 +82,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--keep", type=Path, help="a folder that keeps the inputs between runs")
     args = parser.parse_args()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as scratch:
         worker = Path(scratch, "read_once")
         flags = ["-std=c++23", "-O2", f"-I{HERE.parent.parent / 'include'}", f"-o{worker}"]
@@ -82,9 +91,10 @@ def main() -> None:
         print("|---|---|---|---|---|---|---|")
         for form in args.forms:
             for rows in args.rows:
-                path = Path(args.keep or scratch, f"{form}-{rows}.csv")
+                plain, dot, packing = form.partition(".")
+                path = Path(args.keep or scratch, f"{plain}-{rows}.csv{dot}{packing}")
                 if not path.exists():
-                    write(path, form, rows)
+                    write(path, plain, rows)
                 print(compare(worker, path, form, rows, args.rounds), flush=True)
 
 

@@ -1,6 +1,7 @@
 // Files that are in the page cache.
 #include <filesystem>
 #include <fstream>
+#include <tuple>
 
 #include "../support/backend.hpp"
 
@@ -28,7 +29,9 @@ void bench::add_io() {
       khop::save_npy(path, arxiv().graph.row().subview(0, size));
     };
     const auto load = [](const std::filesystem::path& path) { khop::load_npy<int>(path); };
-    const auto read = [](const std::filesystem::path& path) { khop::read_edge_list(path); };
+    const auto read = [](const std::filesystem::path& path) {
+      std::ignore = khop::read_edge_list(path);
+    };
     add([=](benchmark::State& state) { on_file(state, write_text, read); }, "read_edge_list/",
         size);
     add([=](benchmark::State& state) { on_file(state, save, load); }, "load_npy/", size);

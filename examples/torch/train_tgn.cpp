@@ -45,7 +45,14 @@ event_list load(const flags& given) {
                                   .ids = khop::node_ids::mapped};
   if (given.at("--time").find_first_not_of("0123456789") == std::string::npos)
     options.time = given.number("--time");
-  return khop::read_edge_list<std::int32_t, double>(given.at("--events"), options);
+  auto events = khop::read_edge_list<std::int32_t, double>(given.at("--events"), options);
+  if (events.skipped.empty() || !events.skipped.back().starts_with("user_id,item_id"))
+    return events;
+  // In JODIE's own files, users and items both count from 0.
+  options.ids = khop::node_ids::bipartite;
+  events = khop::read_edge_list<std::int32_t, double>(given.at("--events"), options);
+  for (auto& item : events.dst) item += static_cast<std::int32_t>(events.num_src);
+  return events;
 }
 
 class ranking {

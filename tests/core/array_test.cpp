@@ -19,9 +19,9 @@ TEST_CASE("an array has a shape of any rank", "[core]") {
   values.truncate(2);
   CHECK(values.shape() == khop::shape(2, 2));
   CHECK(values.size() == 4);
-  test::check_error([&] { values.reshape(5); }, "cannot give 4 elements the shape (5,)");
-  test::check_error([] { khop::array<int>({1LL << 40, 1LL << 40}); }, "does not fit");
-  test::check_error([] { khop::array<int>(-1); }, "is -1");
+  test::check_error([&] { return values.reshape(5); }, "cannot give 4 elements the shape (5,)");
+  test::check_error([] { return khop::array<int>({1LL << 40, 1LL << 40}); }, "does not fit");
+  test::check_error([] { return khop::array<int>(-1); }, "is -1");
 }
 
 TEST_CASE("a pool reuses memory, within its cap", "[core]") {

@@ -45,7 +45,7 @@ TEST_CASE("scratch follows the batch, plus a table within its option", "[cpu]") 
   const auto edges = test::random_edges(2'000'000, 1000, 1);
   for (const std::size_t table_bytes : {0U, 8'000'000U}) {
     khop::cpu ctx({.max_table_bytes = table_bytes});
-    khop::sample_blocks(ctx, test::graph_for(ctx, edges), edges.dst, {5, 5});
+    std::ignore = khop::sample_blocks(ctx, test::graph_for(ctx, edges), edges.dst, {5, 5});
     CHECK(ctx.usage().idle_bytes >= table_bytes);
     CHECK(ctx.usage().idle_bytes < table_bytes + 500'000);
   }
@@ -56,6 +56,6 @@ TEST_CASE("a sample that cannot fit is refused", "[cpu]") {
   const auto graph = test::graph_for(ctx, test::star(2));
   const ids seeds(100'000, 0);
   test::check_error<khop::out_of_memory>(
-      [&] { khop::sample_neighbors(ctx, graph, seeds, 2'000'000'000, {.replace = true}); },
+      [&] { return khop::sample_neighbors(ctx, graph, seeds, 2'000'000'000, {.replace = true}); },
       "cannot allocate");
 }

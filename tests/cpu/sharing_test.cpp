@@ -40,14 +40,15 @@ void during(const Call& call, const Meanwhile& meanwhile) {
 TEST_CASE("a context refuses a second thread, and a graph a change while it is read", "[cpu]") {
   khop::cpu busy, idle;
   auto history = test::events<>{{1}, {0}, {1}, 2}.graph(idle);
-  during([&](const auto& rule) { khop::sample_temporal(busy, history, {0}, {9}, rule); },
-         [&] {
-           check_error([&] { khop::sample_temporal(busy, history, {0}, {9}, 1); },
-                       "another thread is using this context");
-           check_error([&] { history.append(idle, {0}, {1}, {2}); }, "reading this graph");
-           check_error([&] { history.drop_before(idle, 2); }, "reading this graph");
-           CHECK(khop::sample_temporal(idle, history, {0}, {9}, 1).eid.size() == 1);
-         });
+  during(
+      [&](const auto& rule) { std::ignore = khop::sample_temporal(busy, history, {0}, {9}, rule); },
+      [&] {
+        check_error([&] { return khop::sample_temporal(busy, history, {0}, {9}, 1); },
+                    "another thread is using this context");
+        check_error([&] { return history.append(idle, {0}, {1}, {2}); }, "reading this graph");
+        check_error([&] { return history.drop_before(idle, 2); }, "reading this graph");
+        CHECK(khop::sample_temporal(idle, history, {0}, {9}, 1).eid.size() == 1);
+      });
   CHECK(values(history.append(busy, {0}, {1}, {2})) == ids{1});
 }
 
@@ -84,13 +85,13 @@ TEST_CASE("a graph does not change under a loader's workers", "[loader]") {
   const auto sampler = khop::subgraph_sampler(history, {"", {0, 0}, {9, 9}}, {-1});
   for ([[maybe_unused]] const auto& batch :
        khop::loader(ctx, ids{0, 1}, sampler, {}, {.batch_size = 1, .workers = 1}).epoch(0))
-    check_error([&] { history.drop_before(ctx, 2); }, "change it between epochs");
+    check_error([&] { return history.drop_before(ctx, 2); }, "change it between epochs");
   const auto own = [&](khop::cpu& by, const auto& seeds, std::uint64_t seed) {
     return sampler(by, seeds, seed);
   };
   for ([[maybe_unused]] const auto& batch :
        khop::loader(ctx, ids{0}, own, {}, {.workers = 1}).epoch(0))
-    check_error([&] { history.append(ctx, {1}, {0}, {2}); }, "change it between epochs");
+    check_error([&] { return history.append(ctx, {1}, {0}, {2}); }, "change it between epochs");
   ids edges;
   for (const auto& batch :
        khop::loader(ctx, ids{0, 1}, sampler, {}, {.batch_size = 1, .workers = 0}).epoch(0)) {
@@ -170,7 +171,7 @@ TEST_CASE("the CPU quota is the least of a group and those above it", "[cpu]") {
   folder.write("500000\n", "cpu,cpuacct/job/cpu.cfs_quota_us");
   folder.write("100000\n", "cpu,cpuacct/job/cpu.cfs_period_us");
   const auto quota = [&](const char* groups) {
-    return khop::detail::cpu_quota(folder.write(groups), folder / "");
+    return khop::detail::cpu_quota(folder.write(groups).c_str(), (folder / "").c_str());
   };
   CHECK(quota("0::/jobs/mine\n") == 3);
   CHECK(quota("5:cpuset:/other\n4:cpu,cpuacct:/job\n0::/\n") == 5);

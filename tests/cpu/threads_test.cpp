@@ -86,9 +86,10 @@ TEST_CASE("an exception on any thread reaches the caller", "[cpu]") {
   khop::cpu ctx({.threads = 4});
   const auto graph = test::graph_for(ctx, work.edges);
   const std::vector<throwing_rule> rules(1);
-  test::check_error([&] { khop::sample_blocks(ctx, graph, work.seeds, rules); }, "from a rule");
+  test::check_error([&] { return khop::sample_blocks(ctx, graph, work.seeds, rules); },
+                    "from a rule");
   CHECK(khop::sample_blocks(ctx, graph, work.seeds, {1}).blocks[0].num_dst() == 20'000);
-  test::check_error([] { khop::cpu({.threads = -1}); }, "threads is -1");
+  test::check_error([] { return khop::cpu({.threads = -1}); }, "threads is -1");
 }
 
 TEST_CASE("a context works in a forked child", "[fork]") {
@@ -106,7 +107,7 @@ TEST_CASE("a context works in a forked child", "[fork]") {
 
 TEST_CASE("a context's threads sleep while the caller computes", "[cpu]") {
   khop::cpu ctx({.threads = 4});
-  khop::sample_neighbors(ctx, test::graph_for(ctx, test::star(9)), ids(50'000, 0), 3);
+  std::ignore = khop::sample_neighbors(ctx, test::graph_for(ctx, test::star(9)), ids(50'000, 0), 3);
   const auto running = [] {
     std::size_t count = 0;
     for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {

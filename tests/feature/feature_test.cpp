@@ -55,7 +55,8 @@ TEMPLATE_TEST_CASE("elements and rows may be of any kind", "[feature]", ALL_BACK
   const auto rows = on_host(ctx, cubes.read(ctx, std::vector<std::uint8_t>{2, 0}));
   CHECK(rows.shape() == khop::shape(2, 2, 2));
   CHECK(values(rows) == ids{8, 9, 10, 11, 0, 1, 2, 3});
-  test::check_error([] { khop::feature(test::iota(5), {2, 3}); }, "(2, 3) does not fit 5 values");
+  test::check_error([] { return khop::feature(test::iota(5), {2, 3}); },
+                    "(2, 3) does not fit 5 values");
 }
 
 TEMPLATE_TEST_CASE("a bad read leaves the caller's buffer alone", "[feature]", ALL_BACKENDS) {
@@ -63,10 +64,10 @@ TEMPLATE_TEST_CASE("a bad read leaves the caller's buffer alone", "[feature]", A
   const auto x = test::placed(ctx, khop::feature(test::iota(6), {3, 2}));
   auto out = x.read(ctx, ids{0, 0, 0});
   x.read(ctx, ids{2, 1}, out);
-  test::check_error([&] { x.read(ctx, ids{0, 3}, out); }, "ids[1] is 3");
-  test::check_error([&] { x.read(ctx, ids{-1}, out); }, "ids[0] is -1");
-  test::check_error([&] { x.read(ctx, ids{0, 0, 0, 0}, out); }, "out has room for 6 values");
-  test::check_error([&] { x.read(ctx, out.view().subview(0, 1), out); }, "out overlaps");
+  test::check_error([&] { return x.read(ctx, ids{0, 3}, out); }, "ids[1] is 3");
+  test::check_error([&] { return x.read(ctx, ids{-1}, out); }, "ids[0] is -1");
+  test::check_error([&] { return x.read(ctx, ids{0, 0, 0, 0}, out); }, "out has room for 6 values");
+  test::check_error([&] { return x.read(ctx, out.view().subview(0, 1), out); }, "out overlaps");
   CHECK(values(khop::to_host(ctx, out)) == ids{4, 5, 2, 3, 0, 1});
 }
 

@@ -82,9 +82,9 @@ TEMPLATE_TEST_CASE("gather_reduce takes global ids, and checks them", "[feature]
   const auto mean = [&](const ids& colptr, const ids& rows) {
     return test::values(on_host(ctx, khop::gather_reduce(ctx, x, colptr, rows, reduction::mean)));
   };
-  test::check_error([&] { mean({0, 1}, {3}); }, "ids[0] is 3");
-  test::check_error([&] { mean({0, 3}, {0, 0}); }, "colptr[1] is 3");
-  test::check_error([&] { mean({}, {}); }, "colptr is empty");
+  test::check_error([&] { return mean({0, 1}, {3}); }, "ids[0] is 3");
+  test::check_error([&] { return mean({0, 3}, {0, 0}); }, "colptr[1] is 3");
+  test::check_error([&] { return mean({}, {}); }, "colptr is empty");
   CHECK(mean({0, 2, 2, 5}, {0, 1, 2, 2, 2}) == ids{3, 0, 12});
   CHECK(mean({0, 0}, {}) == ids{0});
 }

@@ -53,15 +53,17 @@ TEMPLATE_TEST_CASE("a store reads features of mixed types", "[feature]", ALL_BAC
   CHECK(values(rows.template get<std::int64_t>("x")) == ids{4, 5, 0, 1});
   CHECK(values(rows.template take<std::uint8_t>("y")) == ids{9, 7});
   test::check_error([&] { rows["y"]; }, "no feature named 'y'");
-  test::check_error([&] { rows.template get<float>("x"); }, "x holds int64, but float32");
+  test::check_error([&] { return rows.template get<float>("x"); }, "x holds int64, but float32");
 
   const auto part = on_host(ctx, store.slice(ctx, 5, 2, khop::domain::edge, "user:rates:item"));
   CHECK(values(part.template get<std::int64_t>("w")) == ids{5, 6});
-  test::check_error([&] { store.slice(ctx, 2, 2); }, "2 rows from 2 on are not within");
-  test::check_error([&] { store.read(ctx, {0}, khop::domain::node, "item"); }, "node/item/*");
-  test::check_error([&] { store.at("z"); }, "the store has no 'z'; it has 'x' 'y' 'node/user/x'");
-  test::check_error([&] { store.get<int>("y"); }, "y holds uint8");
-  test::check_error([&] { store.add("x", store.at("y")); }, "already has 'x'");
+  test::check_error([&] { return store.slice(ctx, 2, 2); }, "2 rows from 2 on are not within");
+  test::check_error([&] { return store.read(ctx, {0}, khop::domain::node, "item"); },
+                    "node/item/*");
+  test::check_error([&] { return store.at("z"); },
+                    "the store has no 'z'; it has 'x' 'y' 'node/user/x'");
+  test::check_error([&] { return store.get<int>("y"); }, "y holds uint8");
+  test::check_error([&] { return store.add("x", store.at("y")); }, "already has 'x'");
   store.remove("x");
   CHECK_FALSE(store.contains("x"));
 }
@@ -100,11 +102,12 @@ TEST_CASE("a saved store loses nothing", "[feature]") {
   CHECK(values(khop::load_npy<int>(folder / "store/x.npy")) == test::iota(6));
 
   const khop::feature_store fewer{{"x", saved.at("x")}};
-  test::check_error<khop::io_error>([&] { khop::save_store(folder / "store", fewer); },
+  test::check_error<khop::io_error>([&] { return khop::save_store(folder / "store", fewer); },
                                     "also holds");
-  test::check_error([&] { khop::save_store(folder / "other", {{"../x", saved.at("x")}}); },
+  test::check_error([&] { return khop::save_store(folder / "other", {{"../x", saved.at("x")}}); },
                     "'../x' cannot name");
-  test::check_error<khop::io_error>([&] { khop::open_store(folder / "none"); }, "No such file");
+  test::check_error<khop::io_error>([&] { return khop::open_store(folder / "none"); },
+                                    "No such file");
   CHECK(folder.entries() == 1);
 }
 
@@ -123,9 +126,9 @@ TEST_CASE("the stored form of a feature stays readable", "[feature]") {
   CHECK(std::string(std::istreambuf_iterator<char>(again), {}) == bytes);
 
   const auto cut = folder.write(bytes.substr(0, bytes.size() - 1), "cut");
-  test::check_error<khop::io_error>([&] { khop::open_feature(cut); }, "truncated");
+  test::check_error<khop::io_error>([&] { return khop::open_feature(cut); }, "truncated");
   const auto bad = folder.write(bytes.substr(0, bytes.size() - 3) + "9:m", "bad");
-  test::check_error<khop::io_error>([&] { khop::open_feature(bad); }, "metadata is damaged");
+  test::check_error<khop::io_error>([&] { return khop::open_feature(bad); }, "metadata is damaged");
 }
 
 TEST_CASE("a save that is killed or has no room leaves the old data whole", "[fork]") {
@@ -160,7 +163,7 @@ TEST_CASE("forked processes use one copy of what is shared", "[fork]") {
   CHECK(values(store.get<std::int64_t>("x").read(ctx)) == ids{0, 1, 2, 3, 8, 9});
   CHECK(values(batch.nodes) == ids{42, 1, 2, 3});
   CHECK(with_little_room([] { khop::share(ids(1000)); }, SIG_IGN) == 3);
-  test::check_error<khop::io_error>([] { khop::share(ids(1), "/no/such/mount"); },
+  test::check_error<khop::io_error>([] { return khop::share(ids(1), "/no/such/mount"); },
                                     "/no/such/mount");
 }
 
@@ -172,7 +175,7 @@ TEST_CASE("no update gets past another's cache", "[fork]") {
   const auto reader = khop::open_feature<std::int64_t>(folder / "x.npy");
   khop::cache_rows(ctx, writer, "1K", ids{1, 1});
   khop::cache_rows(ctx, reader, "1K", ids{1, 1});
-  test::check_error([&] { writer.update(ctx, ids{7}, {0}); }, "would go stale");
+  test::check_error([&] { return writer.update(ctx, ids{7}, {0}); }, "would go stale");
   khop::drop_cache(reader);
   writer.update(ctx, ids{7}, {0});
   CHECK(reader.read(ctx, {0})[0] + writer.read(ctx, {0})[0] == 14);
@@ -190,7 +193,7 @@ TEST_CASE("no update goes to a file that a save has replaced", "[feature]") {
   auto x = khop::open_feature<std::int64_t>(folder / "x.npy", khop::access::map_write);
   folder.write("left by a killed save", "x.npy.partial-1");
   khop::save_store(folder / "", {{"x", x}});
-  test::check_error<khop::io_error>([&] { x.update(ctx, ids{7}, {0}); }, "open it again");
+  test::check_error<khop::io_error>([&] { return x.update(ctx, ids{7}, {0}); }, "open it again");
   CHECK(khop::read_npy_header(folder / "x.npy").shape == khop::shape(2));
 }
 

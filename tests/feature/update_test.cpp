@@ -44,10 +44,10 @@ TEST_CASE("GraphBolt's example of a feature on disk", "[feature]") {
 
   x.update(ctx, ids{7, 8}, {1});
   x.flush();
-  test::check_error([&] { x.update(ctx, ids{9}); }, "whose shape cannot change");
+  test::check_error([&] { return x.update(ctx, ids{9}); }, "whose shape cannot change");
   CHECK(values(khop::load_npy<int>(folder / "arr.npy")) == ids{1, 2, 7, 8});
   auto read_only = khop::open_feature<std::int64_t>(folder / "arr.npy");
-  test::check_error([&] { read_only.update(ctx, ids{0, 0}, {0}); }, "read-only");
+  test::check_error([&] { return read_only.update(ctx, ids{0, 0}, {0}); }, "read-only");
 }
 
 #ifdef __CUDACC__
@@ -60,9 +60,9 @@ TEST_CASE("GraphBolt's example of a pinned feature", "[feature]") {
   CHECK(values(khop::to_host(gpu, first)) == test::iota(5));
 
   khop::cpu cpu;
-  test::check_error([&] { x.update(cpu, ids{1}); }, "replace it with a GPU context");
+  test::check_error([&] { return x.update(cpu, ids{1}); }, "replace it with a GPU context");
   khop::cache_rows(gpu, x, "1K", ids{1, 1});
-  test::check_error([&] { x.update(cpu, ids(5), {0}); }, "has a cache in device memory");
+  test::check_error([&] { return x.update(cpu, ids(5), {0}); }, "has a cache in device memory");
   CHECK(whole(cpu, x) == test::iota(10));
 }
 #endif
@@ -89,10 +89,11 @@ TEMPLATE_TEST_CASE("a bad update writes nothing", "[feature]", ALL_BACKENDS) {
   TestType ctx;
   auto x = far_table(ctx, 3, 2);
   khop::cache_rows(ctx, x, "1K", ids{1, 2, 3});
-  test::check_error([&] { x.update(ctx, ids(4), {0, 3}); }, "ids[1] is 3");
-  test::check_error([&] { x.update(ctx, ids(3), {0, 1}); }, "these ids need (2, 2)");
-  test::check_error([&] { x.update(ctx, khop::array<std::int64_t>({1, 4}), {0, 1}); }, "(1, 4)");
-  test::check_error([&] { x.update(ctx, x.read().subview(0, 4), {1, 0}); }, "overlap");
+  test::check_error([&] { return x.update(ctx, ids(4), {0, 3}); }, "ids[1] is 3");
+  test::check_error([&] { return x.update(ctx, ids(3), {0, 1}); }, "these ids need (2, 2)");
+  test::check_error([&] { return x.update(ctx, khop::array<std::int64_t>({1, 4}), {0, 1}); },
+                    "(1, 4)");
+  test::check_error([&] { return x.update(ctx, x.read().subview(0, 4), {1, 0}); }, "overlap");
   x.update(ctx, ids{}, ids{});
   CHECK(whole(ctx, x) == test::iota(6));
   CHECK(values(x.read()) == test::iota(6));
@@ -130,7 +131,7 @@ TEMPLATE_TEST_CASE("a cache of any size gives the table's values", "[feature]", 
     CHECK(x.row_shape() == khop::shape(7));
     CHECK(whole(ctx, x) == test::iota(21, 100));
     CHECK(khop::report_cache(x).rows == (rows == 0 ? 0 : rows == 2 ? 1 : 3));
-    test::check_error([&] { khop::cache_rows(ctx, x, 0, ids{1}); }, "1 scores for 3 rows");
+    test::check_error([&] { return khop::cache_rows(ctx, x, 0, ids{1}); }, "1 scores for 3 rows");
     khop::drop_cache(x);
     CHECK(khop::report_cache(x).reads == 0);
   }
@@ -172,5 +173,5 @@ TEST_CASE("a whole update reaches a file, shared memory and their caches", "[fea
   }
   CHECK(values(khop::load_npy<int>(folder / "x.npy")) == ids{1, 2, 7, 8});
   mapped.metadata()["unit"] = "m";
-  test::check_error([&] { mapped.flush(); }, "changed metadata");
+  test::check_error([&] { return mapped.flush(); }, "changed metadata");
 }

@@ -1,12 +1,14 @@
-// Any text is refused with a line number, or gives a sound graph that accounts for every line, and
-// pieces give what single lines give. The first two bytes choose the options.
+// Any text is refused with a line number, or gives a sound graph that accounts for every line.
+// The quick way to split a row agrees with the full one. The first two bytes choose the options.
 #include <cctype>
 #include <cstdint>
 #include <cstdlib>
+#include <forward_list>
 #include <sstream>
 #include <string>
+#include <string_view>
 
-#include "../support/edge_text.hpp"
+#include <khop/edge_list.hpp>
 
 namespace {
 
@@ -27,12 +29,27 @@ khop::edge_list_options options_from(unsigned columns, unsigned rest) {
   return options;
 }
 
-/// Puts a comment after the first line, so that the reader's first block ends halfway in the rest.
+/// Puts comments after the first line, so that the reader refills its block halfway in the rest.
 void straddle_blocks(std::string& text) {
   const std::size_t at = text.find('\n');
   if (at == std::string::npos) return;
-  const std::size_t length = khop::detail::max_line_bytes - (at + text.size()) / 2;
-  text.insert(at + 1, "# " + std::string(length - 2, 'x') + "\n#\n");
+  const std::size_t length = khop::detail::max_row_bytes - (at + text.size()) / 4 - 8;
+  const std::string comment = "# " + std::string(length, 'x') + "\n";
+  text.insert(at + 1, comment + comment);
+  text += "\n" + comment + comment;
+}
+
+void check_splitting(std::string text, char separator) {
+  const std::size_t size = text.size();
+  text += '\n' + std::string(8, '\0');
+  std::forward_list<std::string> unquoted;
+  const char* const end = text.data() + size;
+  khop::detail::row_cursor full{{}, text.data(), end, end, &unquoted, separator};
+  khop::detail::text_row one, other;
+  for (auto quick = full; full.next(one);) {
+    require(quick.next_plain(other) || quick.next(other));
+    require(one.fields == other.fields && one.line == other.line && full.at == quick.at);
+  }
 }
 
 /// The lines that start with a letter or a digit: each must be an edge, or be owned up to.
@@ -47,10 +64,14 @@ std::size_t telling_lines(const std::string& text) {
 
 template <class Time>
 void check(const std::string& text, const khop::edge_list_options& options) {
-  const test::reading<Time> found(text, options, 100);
-  require(found == test::reading<Time>(text, options, 0));
-  if (!found.refusal.empty()) return require(found.refusal.starts_with("text: line "));
-  const auto& edges = found.edges;
+  std::istringstream stream(text);
+  khop::edge_list<int, Time> edges;
+  try {
+    edges = khop::read_edge_list<int, Time>(stream, options);
+  } catch (const khop::io_error& error) {
+    const std::string_view refusal = error.what();
+    return require(refusal.starts_with("the stream: line ") || text.starts_with("\x1F\x8B"));
+  }
   const std::size_t count = edges.src.size();
   require(edges.dst.size() == count && edges.num_rows <= count);
   require(edges.weights.size() == (options.weight.given() ? count : 0));
@@ -71,7 +92,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size < 2) return 0;
   std::string text(data + 2, data + size);
   const khop::edge_list_options options = options_from(data[0], data[1]);
-  if (data[1] >> 4 == 7 && options.comments) straddle_blocks(text);
+  check_splitting(text, " ,;\t"[data[0] >> 5 & 3]);
+  // Megabytes are slow, so the whole text decides, and a mutation does not inherit the choice.
+  if (std::hash<std::string>()(text) % 2048 == 0 && options.comments) straddle_blocks(text);
   (data[0] & 16) != 0 ? check<double>(text, options) : check<std::int64_t>(text, options);
   return 0;
 }

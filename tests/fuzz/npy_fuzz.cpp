@@ -7,7 +7,7 @@
 #include <cstring>
 #include <string>
 
-#include <khop/io/npy.hpp>
+#include <khop/npy.hpp>
 
 namespace {
 

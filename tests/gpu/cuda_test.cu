@@ -61,7 +61,9 @@ TEST_CASE("a call that throws leaves no work queued", "[gpu]") {
   khop::gpu gpu({.stream = stream.handle});
   auto word = khop::to_device(gpu, ids{0});
   const khop::feature on_host(ids{7});
-  const auto refused = [&] { test::check_error([&] { on_host.read(gpu, word); }, "host memory"); };
+  const auto refused = [&] {
+    test::check_error([&] { return on_host.read(gpu, word); }, "host memory");
+  };
   refused();  // warm, so that no allocation waits
   copy_late<<<1, 1, 0, stream.handle>>>(word.data(), word.data());
   const test::marker copied(stream.handle);
@@ -101,8 +103,9 @@ TEST_CASE("empty and failed calls leave no CUDA error behind", "[gpu]") {
   khop::gpu gpu;
   const auto graph = test::graph_for(gpu, test::star(3));
   khop::sample_blocks(gpu, graph, ids{}, {0, -1, 2});
-  test::check_error<khop::out_of_memory>([&] { gpu.allocate<char>(1LL << 50); }, "out of memory");
-  test::check_error([] { khop::gpu({.device = 1000}); }, "device is 1000");
+  test::check_error<khop::out_of_memory>([&] { return gpu.allocate<char>(1LL << 50); },
+                                         "out of memory");
+  test::check_error([] { return khop::gpu({.device = 1000}); }, "device is 1000");
   CHECK(cudaGetLastError() == cudaSuccess);
 
   void* unused = nullptr;

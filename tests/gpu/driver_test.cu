@@ -45,7 +45,7 @@ TEST_CASE("a stream brings its device", "[gpu]") {
   CHECK(gpu.device() == 1);
   CHECK(khop::sample_blocks(gpu, test::graph_for(gpu, test::star(3)), ids{0}, {5}).nodes.size() ==
         4);
-  test::check_error([&] { khop::gpu({.stream = stream->handle, .device = 0}); },
+  test::check_error([&] { return khop::gpu({.stream = stream->handle, .device = 0}); },
                     "the stream is of GPU 1");
 }
 
@@ -55,7 +55,7 @@ TEST_CASE("a cache on one GPU leaves the table to the others", "[gpu]") {
   khop::pin(first, x);
   khop::cache_rows(first, x, 1000, test::iota(4));
   CHECK(values(khop::to_host(second, x.read(second, ids{3, 0}))) == ids{13, 10});
-  test::check_error([&] { x.update(second, ids{1}, ids{0}); }, "on the same device");
+  test::check_error([&] { return x.update(second, ids{1}, ids{0}); }, "on the same device");
 }
 
 TEST_CASE("a borrowed read-only mapping is pinned", "[gpu]") {

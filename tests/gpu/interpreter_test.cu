@@ -82,9 +82,9 @@ TEST_CASE("another GPU's memory is refused", "[gpu]") {
   khop::gpu second({.device = 1});
   const auto graph = test::graph_for(second, test::star(3));
   const auto seeds = khop::to_device(first, ids{0});
-  test::check_error([&] { khop::sample_blocks(first, graph, seeds, {5}); },
+  test::check_error([&] { return khop::sample_blocks(first, graph, seeds, {5}); },
                     "is not in the memory of device 0");
-  test::check_error([&] { khop::sample_blocks(second, graph, seeds, {5}); },
+  test::check_error([&] { return khop::sample_blocks(second, graph, seeds, {5}); },
                     "is not in the memory of device 1");
   CHECK(khop::sample_blocks(second, graph, ids{0}, {5}).nodes.size() == 4);
 }

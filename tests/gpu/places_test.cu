@@ -38,15 +38,16 @@ TEST_CASE("memory that a backend cannot read is named", "[gpu]") {
   const khop::feature x(test::iota(4));
   const auto on_device = khop::to_device(gpu, x);
   ids out(1);
-  test::check_error([&] { khop::sample_blocks(gpu, graph, out, {1}); },
+  test::check_error([&] { return khop::sample_blocks(gpu, graph, out, {1}); },
                     "khop::pin or khop::to_device");
-  test::check_error([&] { x.read(gpu, out); }, "the feature is in host memory");
-  test::check_error([&] { on_device.read(gpu, ids{0}, out); }, "out is in host memory");
-  test::check_error([&] { on_device.read(cpu, out); }, "khop::to_host");
+  test::check_error([&] { return x.read(gpu, out); }, "the feature is in host memory");
+  test::check_error([&] { return on_device.read(gpu, ids{0}, out); }, "out is in host memory");
+  test::check_error([&] { return on_device.read(cpu, out); }, "khop::to_host");
   const auto device_graph = khop::to_device(gpu, graph);
-  test::check_error([&] { device_graph.row(); }, "khop::to_host");
+  test::check_error([&] { return device_graph.row(); }, "khop::to_host");
   const khop::device_view<const std::int64_t> mislabeled(out.data(), 1);
-  test::check_error([&] { on_device.read(gpu, mislabeled); }, "is not in the memory of device");
+  test::check_error([&] { return on_device.read(gpu, mislabeled); },
+                    "is not in the memory of device");
 }
 
 TEST_CASE("pinned rows are read in place", "[gpu]") {
@@ -146,5 +147,5 @@ TEST_CASE("a store's copy on a GPU is not sampled when it is out of date", "[gpu
       khop::make_temporal_graph(ctx, test::ids{0}, test::ids{1}, test::ids{1}, 2));
   store.refresh(gpu);
   store.append(ctx, {0}, {1}, {2});
-  test::check_error([&] { store.graph_for(gpu); }, "call refresh");
+  test::check_error([&] { return store.graph_for(gpu); }, "call refresh");
 }

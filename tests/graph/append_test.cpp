@@ -64,8 +64,8 @@ TEST_CASE("a copy does not change until it is refreshed", "[graph]") {
   const auto before = all_answers(gpu, copy);
   graph.append(ctx, {1}, {0}, {2});
   CHECK(all_answers(gpu, copy) == before);
-  test::check_error([&] { copy.append(ctx, {1}, {0}, {2}); }, "call khop::refresh");
-  test::check_error([&] { all_answers(gpu, graph); }, "khop::to_device");
+  test::check_error([&] { return copy.append(ctx, {1}, {0}, {2}); }, "call khop::refresh");
+  test::check_error([&] { return all_answers(gpu, graph); }, "khop::to_device");
   graph.drop_before(ctx, 2);
   khop::refresh(gpu, copy, graph);
   CHECK(all_answers(gpu, copy) == all_answers(ctx, graph));
@@ -76,10 +76,11 @@ TEST_CASE("a refused append changes nothing", "[graph]") {
   khop::cpu ctx;
   auto graph = test::random_events(5, 50, 9, 1).graph(ctx);
   const auto before = all_answers(ctx, graph);
-  test::check_error([&] { graph.append(ctx, {1, 2}, {0, 5}, {9, 9}); }, "dst[1] is 5");
-  test::check_error([&] { graph.append(ctx, {1}, {6}, std::vector{0.5}, 7); }, "times[0] is 0.5");
-  test::check_error([&] { graph.append(ctx, {1}, {0}, {9}, 4); }, "the graph has 5");
-  test::check_error([&] { khop::share(graph).append(ctx, {1}, {0}, {9}); }, "shared memory");
+  test::check_error([&] { return graph.append(ctx, {1, 2}, {0, 5}, {9, 9}); }, "dst[1] is 5");
+  test::check_error([&] { return graph.append(ctx, {1}, {6}, std::vector{0.5}, 7); },
+                    "times[0] is 0.5");
+  test::check_error([&] { return graph.append(ctx, {1}, {0}, {9}, 4); }, "the graph has 5");
+  test::check_error([&] { return khop::share(graph).append(ctx, {1}, {0}, {9}); }, "shared memory");
   CHECK(all_answers(ctx, graph) == before);
 }
 
@@ -109,6 +110,6 @@ TEST_CASE("a saved temporal graph goes on as it was", "[graph]") {
   auto times = khop::load_npy<std::int64_t>(folder / "graph/times.npy");
   times[0] = 99;
   khop::save_npy(folder / "graph/times.npy", times);
-  test::check_error<khop::io_error>([&] { khop::load_temporal_graph(ctx, folder / "graph"); },
-                                    "entry 1 is out of order");
+  test::check_error<khop::io_error>(
+      [&] { return khop::load_temporal_graph(ctx, folder / "graph"); }, "entry 1 is out of order");
 }

@@ -67,21 +67,24 @@ TEMPLATE_TEST_CASE("make_csc counts nodes, and checks its input", "[graph]", ALL
   TestType ctx;
   const ids src{0, 1, 2};
   CHECK(khop::make_csc(ctx, ids{}, ids{}).num_nodes() == 0);
-  test::check_error([&] { khop::make_csc(ctx, src, ids{1, 7, 9}, 3); }, "dst[1] is 7");
-  test::check_error([&] { khop::make_csc(ctx, ids{0, -1, 0}, src); }, "src[1] is -1");
-  test::check_error([&] { khop::make_csc(ctx, src, ids{0}); }, "src has 3 entries, but dst has 1");
-  test::check_error([&] { khop::make_csc(ctx, src, src, -1); }, "num_nodes is -1");
-  test::check_error([&] { khop::make_csc<int, int>(ctx, src, src, 1LL << 31); }, "num_nodes is");
-  test::check_error([&] { khop::make_csc<int, int>(ctx, src, ids{0, 0, 1LL << 32}); }, "dst[2]");
-  test::check_error<khop::out_of_memory>([&] { khop::make_csc(ctx, ids{0}, ids{1LL << 46}); },
-                                         "allocat");
+  test::check_error([&] { return khop::make_csc(ctx, src, ids{1, 7, 9}, 3); }, "dst[1] is 7");
+  test::check_error([&] { return khop::make_csc(ctx, ids{0, -1, 0}, src); }, "src[1] is -1");
+  test::check_error([&] { return khop::make_csc(ctx, src, ids{0}); },
+                    "src has 3 entries, but dst has 1");
+  test::check_error([&] { return khop::make_csc(ctx, src, src, -1); }, "num_nodes is -1");
+  test::check_error([&] { return khop::make_csc<int, int>(ctx, src, src, 1LL << 31); },
+                    "num_nodes is");
+  test::check_error([&] { return khop::make_csc<int, int>(ctx, src, ids{0, 0, 1LL << 32}); },
+                    "dst[2]");
+  test::check_error<khop::out_of_memory>(
+      [&] { return khop::make_csc(ctx, ids{0}, ids{1LL << 46}); }, "allocat");
   CHECK(khop::make_csc(ctx, src, ids{2, 6, 1}).num_nodes() == 7);
 }
 
 TEMPLATE_TEST_CASE("borrow_csc checks, and does not copy", "[graph]", ALL_BACKENDS) {
   TestType ctx;
   const auto refused = [&](const ids& colptr, const ids& row, const char* words) {
-    test::check_error([&] { khop::borrow_csc(ctx, colptr, row); }, words);
+    test::check_error([&] { return khop::borrow_csc(ctx, colptr, row); }, words);
   };
   refused({}, {}, "colptr is empty");
   refused({0}, {0}, "colptr[0] is 0");
@@ -92,7 +95,8 @@ TEMPLATE_TEST_CASE("borrow_csc checks, and does not copy", "[graph]", ALL_BACKEN
   refused({0, 1, 2}, {0, -1}, "row[1] is -1");
   const ids colptr{0, 1, 2};
   const ids row{1, 0};
-  test::check_error([&] { khop::borrow_csc(ctx, colptr, row, colptr); }, "edge_ids has 3 entries");
+  test::check_error([&] { return khop::borrow_csc(ctx, colptr, row, colptr); },
+                    "edge_ids has 3 entries");
   const auto graph = khop::borrow_csc(ctx, colptr, row);
   CHECK(graph.row().data() == row.data());
 }
@@ -126,7 +130,8 @@ TEST_CASE("a saved graph loads and maps whole", "[graph]") {
     CHECK(folder.entries() == 1);
   }
   folder.write("mine", "graph/notes.txt");
-  test::check_error<khop::io_error>([&] { khop::save_csc(folder / "graph", built); }, "notes.txt");
+  test::check_error<khop::io_error>([&] { return khop::save_csc(folder / "graph", built); },
+                                    "notes.txt");
   CHECK(exists(folder / "graph/notes.txt"));
 }
 
@@ -138,7 +143,7 @@ TEMPLATE_TEST_CASE("a rectangular graph serves one hop", "[graph]", ALL_BACKENDS
   const auto graph = test::placed(ctx, khop::load_csc(host, folder / "graph"));
   CHECK(test::values(test::on_host(ctx, khop::sample_neighbors(ctx, graph, ids{0, 1})).neighbors) ==
         ids{5, 0});
-  test::check_error([&] { khop::out_degrees(ctx, graph); }, "only sample_neighbors takes");
+  test::check_error([&] { return khop::out_degrees(ctx, graph); }, "only sample_neighbors takes");
   khop::save_npy(folder / "graph/khop_layout.npy", ids{0});
-  test::check_error([&] { khop::load_csc(host, folder / "graph"); }, "row[0] is 5");
+  test::check_error([&] { return khop::load_csc(host, folder / "graph"); }, "row[0] is 5");
 }

@@ -30,17 +30,17 @@ TEST_CASE("tensors and arrays share their memory, and keep it alive", "[interop]
 
 TEST_CASE("a wrong type, device or stride is named", "[interop]") {
   const at::Tensor square = at::zeros({2, 2});
-  check_error([&] { khop::from_tensor<int>(square); }, "holds Float, but int32");
-  check_error([&] { khop::from_tensor<float, khop::place::device>(square); },
+  check_error([&] { return khop::from_tensor<int>(square); }, "holds Float, but int32");
+  check_error([&] { return khop::from_tensor<float, khop::place::device>(square); },
               "is on cpu, but device");
-  check_error([&] { khop::from_tensor<float>(square.t()); },
+  check_error([&] { return khop::from_tensor<float>(square.t()); },
               "axis 1 of the tensor has the stride 2");
-  check_error([&] { khop::from_tensor<float>(square.to_sparse()); }, "sparse");
+  check_error([&] { return khop::from_tensor<float>(square.to_sparse()); }, "sparse");
   DLManagedTensor* const turned = at::toDLPack(square.t());
-  check_error([&] { khop::from_dlpack<double>(turned); }, "holds float32, but float64");
-  check_error([&] { khop::from_dlpack<float, khop::place::device>(turned); },
+  check_error([&] { return khop::from_dlpack<double>(turned); }, "holds float32, but float64");
+  check_error([&] { return khop::from_dlpack<float, khop::place::device>(turned); },
               "device memory was asked for");
-  check_error([&] { khop::from_dlpack<float>(turned); }, "make it contiguous");
+  check_error([&] { return khop::from_dlpack<float>(turned); }, "make it contiguous");
   turned->deleter(turned);
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("a versioned tensor goes both ways, and a read-only one stays so", "[i
 
   DLManagedTensorVersioned* const locked = at::toDLPackVersioned(back);
   locked->flags |= DLPACK_FLAG_BITMASK_READ_ONLY;
-  check_error([&] { khop::from_dlpack<std::int64_t>(locked); }, "read-only");
+  check_error([&] { return khop::from_dlpack<std::int64_t>(locked); }, "read-only");
   CHECK(values(khop::from_dlpack<const std::int64_t>(locked)) == test::iota(3));
 }
 
@@ -115,7 +115,7 @@ TEST_CASE("pinned, managed and unsigned tensors are taken, and lanes are refused
   DLManagedTensor* const managed = pinned();
   managed->dl_tensor.device.device_type = kDLCUDAManaged;
   managed->dl_tensor.dtype.lanes = 4;
-  check_error([&] { khop::from_dlpack<std::array<char, 8>>(managed); }, "4 lanes");
+  check_error([&] { return khop::from_dlpack<std::array<char, 8>>(managed); }, "4 lanes");
   managed->dl_tensor.dtype.lanes = 1;
   CHECK(khop::from_dlpack<std::int64_t, khop::place::device>(managed).data() == values);
   CHECK(khop::to_tensor(khop::from_tensor<std::uint32_t>(at::empty({2}, at::kUInt32)))

@@ -138,20 +138,22 @@ TEST_CASE_METHOD(saved, "bad input on one rank is an error on all, and the next 
   khop::partitioned_feature<std::int64_t> rows(book, folder / "x.npy");
   const bool last = rank + 1 == world().size();
   const ids bad{last ? num_nodes : 0};
-  check_error([&] { khop::sample_blocks(ctx, part, bad, {2, 2}); }, "seeds[0] is 3000");
-  check_error([&] { khop::sample_neighbors(ctx, part, seeds, last ? -2 : 2); }, "the fanout is -2");
-  check_error([&] { rows.update(ctx, ids{1, 1, 1}, bad); }, "ids[0] is 3000");
+  check_error([&] { return khop::sample_blocks(ctx, part, bad, {2, 2}); }, "seeds[0] is 3000");
+  check_error([&] { return khop::sample_neighbors(ctx, part, seeds, last ? -2 : 2); },
+              "the fanout is -2");
+  check_error([&] { return rows.update(ctx, ids{1, 1, 1}, bad); }, "ids[0] is 3000");
   check_error<khop::error>(
-      [&] { khop::partitioned_graph(ctx, book, folder / (last ? "none" : "graph")); },
+      [&] { return khop::partitioned_graph(ctx, book, folder / (last ? "none" : "graph")); },
       "cannot open");
   if (world().size() > 1) {
-    check_error([&] { khop::sample_blocks(ctx, part, seeds, {last ? 3 : 2}); },
+    check_error([&] { return khop::sample_blocks(ctx, part, seeds, {last ? 3 : 2}); },
                 "not making the same call");
-    check_error([&] { khop::sample_blocks(ctx, part, seeds, ids(last ? 1 : 2, 2)); },
+    check_error([&] { return khop::sample_blocks(ctx, part, seeds, ids(last ? 1 : 2, 2)); },
                 "not making the same call");
     const khop::partitioned_feature<std::int64_t> twin(book, folder / "x.npy");
-    check_error([&] { (last ? twin : rows).read(ctx, {0}); }, "not making the same call");
-    check_error([&] { khop::partition_book::evenly(world(), rank); }, "not making the same call");
+    check_error([&] { return (last ? twin : rows).read(ctx, {0}); }, "not making the same call");
+    check_error([&] { return khop::partition_book::evenly(world(), rank); },
+                "not making the same call");
   }
   CHECK(rows.read(ctx, {0}) == x.read(ctx, {0}));
 }
@@ -194,12 +196,12 @@ TEST_CASE_METHOD(saved, "a partitioned loader gives each rank the batches of a s
     const auto loader =
         khop::partitioned_loader(world(), ctx, test::iota(241), sampler, store, options);
     for (const auto& batch : loader.epoch(0)) {
-      check_error([&] { khop::sample_neighbors(ctx, part, seeds); },
+      check_error([&] { return khop::sample_neighbors(ctx, part, seeds); },
                   "a loader's epoch is using these ranks");
       if (batch.index == 1) break;
     }
     if (world().size() > 1 && rank == 0) loader.epoch(1).begin();
-    if (rank > 0) check_error([&] { all(loader, ctx); }, "has left an epoch");
+    if (rank > 0) check_error([&] { return all(loader, ctx); }, "has left an epoch");
     try {
       for ([[maybe_unused]] const auto& batch : loader.epoch(0)) {
         if (rank == 0) throw std::runtime_error("the trainer failed");
@@ -209,7 +211,7 @@ TEST_CASE_METHOD(saved, "a partitioned loader gives each rank the batches of a s
     } catch (const std::runtime_error&) {
       MPI_Barrier(MPI_COMM_WORLD);
     }
-    check_error([&] { loader.epoch(0, rank == 0 ? 999 : 0); },
+    check_error([&] { return loader.epoch(0, rank == 0 ? 999 : 0); },
                 world().size() > 1 ? "not making the same call" : "first_batch is 999");
     CHECK((all(loader, ctx) == expected));
   }

@@ -1,5 +1,6 @@
 #include <set>
 #include <sstream>
+#include <tuple>
 
 #include "support/files.hpp"
 #include "support/graphs.hpp"
@@ -37,7 +38,8 @@ std::string edges_of(const std::string& text, const choices& chosen = {}) {
 template <class Time = std::int64_t>
 void refused(const std::string& text, const std::string& words, const choices& chosen = {}) {
   CAPTURE(text.substr(0, 200));
-  test::check_error<khop::io_error>([&] { read<Time>(text, chosen); }, "stream: line " + words);
+  test::check_error<khop::io_error>([&] { return read<Time>(text, chosen); },
+                                    "stream: line " + words);
 }
 
 const choices mapped{.ids = node_ids::mapped};
@@ -49,11 +51,12 @@ TEST_CASE("an edge list reads the same however it is saved", "[io]") {
   for (const char* text : {"0 1\n12 3\n",
                            "0\t1\r\n12\t3",
                            "0 1\r12 3\r",
-                           "0,1\r\r\n12,3\r\r\n",
-                           "\xEF\xBB\xBF# title\n\n0,1\n,\n12, 3\n\n",
+                           "0, 1\r\r\n12,3\r\r\n",
+                           "\xEF\xBB\xBF# title\n\n0 ,1\n,\n12, 3\n\n",
                            "% a\n 0;1;0,5\n12;3;7\n",
                            "0|1\n12|3\n",
-                           "0  1 9 # note\n#4 5 6\n12 3 8\n",
+                           "0 1\n12\t3\n",
+                           "0  1 .9 # note\n#4 5 6\n12 3 8\n",
                            "0,1\t# c\n12,3\n",
                            "0,1,\n12,3,\n",
                            "0,1,a b\n12,3,\n",
@@ -68,7 +71,9 @@ TEST_CASE("an edge list reads the same however it is saved", "[io]") {
                            "from,token_id,to\n0,9,1\n12,9,3\n",
                            ",u,i,ts\n0,0,1,5\n1,12,3,5\n",
                            "citing cited\n0 1\n12 3\n",
-                           "user_id,item_id,comma_separated_list\n0,1,5,6\n12,3,5,6\n",
+                           "tail,head\n1,0\n3,12\n",
+                           "RECEIVER,SENDER\n1,0\n3,12\n",
+                           ",a,b,weight\n0,0,1,5\n1,12,3,5\n",
                            "FromNodeId\tToNodeId\n0\t1\n12\t3\n",
                            "Who follows whom\n0 1\n12 3\n",
                            "Export of 2024,,\n,,\nsrc,dst,w\n0,1,1\n12,3,1\n",
@@ -101,16 +106,16 @@ TEST_CASE("columns are chosen by name or position", "[io]") {
   }
   CHECK(read("# u,v,w\n0,1,2\n", {.weight = "w"}).weights == reals{2});
   CHECK(read("0;1;1,234\n", {.weight = 2, .decimal = ','}).weights == reals{1.234});
-  refused(text, "1: it is not clear which of 'When', 'Kind'");
+  refused(text, "1: it is not clear which of 'When;Kind;");
   refused("a,b,start,end\n0,1,2,3\n", "1: it is not clear");
-  refused(text, "1: no column is named 'c' among 'When'", {"a", "c"});
-  refused("a,b,w,w\n0,1,2,3\n", "1: several columns are named 'w'", {"a", "b", "w"});
+  refused(text, "1: 0 columns are named 'c' in 'When;", {"a", "c"});
+  refused("a,b,w,w\n0,1,2,3\n", "1: 2 columns are named 'w'", {"a", "b", "w"});
   refused("0 1\n", "1: it has no column 2", {.time = 2});
-  refused("0 1\n", "1: column 1 is both", {.src = 1});
-  refused("0,1,\n", "1: the weight in column 2 is missing", {.weight = 2});
+  refused("0 1\n", "1: column 1 would be read twice", {.src = 1});
+  refused("0,1,\n", "1: the value in column 2 is missing", {.weight = 2});
   refused("0,1,nan\n", "1: 'nan' is not a weight", {.weight = 2});
-  refused("0;1;7\n0;1;1.234\n", "2: '1.234' may have a decimal or a thousands", {.weight = 2});
-  refused("0;1;0,5\n0;1;1.234\n", "2: '1.234' does not have the file's decimal", {.weight = 2});
+  refused("0;1;7\n0;1;1.234\n", "2: '1.234' may have a thousands mark", {.weight = 2});
+  refused("0;1;0,5\n0;1;1.234\n", "2: '1.234' may have a thousands mark", {.weight = 2});
 }
 
 TEST_CASE("ids are mapped in order of first appearance", "[io]") {
@@ -130,95 +135,196 @@ TEST_CASE("ids are mapped in order of first appearance", "[io]") {
   CHECK(edges_of("p,q,weight\na,b,1\n", mapped) == "a>b");
   CHECK(edges_of("a b {'x': 1, 'y': 2}\n", mapped) == "a>b");
   CHECK(edges_of("#a b\nc %d\n", {.ids = node_ids::mapped, .comments = false}) == "#a>b c>%d");
-  CHECK(edges_of("1 2\n1.0 NA\n", {.ids = node_ids::mapped, .verbatim_ids = true}) == "1>2 1.0>NA");
+  CHECK(edges_of("1 1\n1.0 NA\n", {.ids = node_ids::mapped, .verbatim_ids = true}) == "1>1 1.0>NA");
   refused("#a b\nc d\n", "1: it may be a comment or an edge", mapped);
   refused("a\nb c\nc d\n", "1: 'a' may be a title or a damaged row", mapped);
-  refused("My graph\nsource target\na b\n", "2: 'source target' may be a header", mapped);
-  CHECK(edges_of("a,b,user,item\nc,b,user,item\n", mapped) == "a>b c>b");
+  refused("My graph\nsource target\na b\n", "1: 'My graph' may be a title or an edge", mapped);
+  CHECK(edges_of("a,b,user,item\nc,b,user,item\n", {.src = 0, .dst = 1, .ids = node_ids::mapped}) ==
+        "a>b c>b");
   CHECK(edges_of("1,2,user,item\n", {0, 1}) == "1>2");
   refused("p,q,r\na,b,1\n", "1: 'p,q,r' may be a header or an edge", mapped);
-  refused("a b\n1 2\nc3 4\n", "3: the id 'c3' is no number, so line 1", mapped);
-  refused("src,dst\na,b\nsrc,dst\n", "3: the id 'src' looks like the header", mapped);
-  refused("u v\nv w\n", "2: the id 'v' looks like the header", mapped);
-  refused("NaN,2\n3,4\n", "1: the id 'NaN' looks like a word among numbers", mapped);
-  refused("a,b\n#N/A,c\n", "2: the id '#N/A' looks like a spreadsheet's error", mapped);
-  refused("1,2\n3,NA\n", "2: the id 'NA' looks like a word among numbers", mapped);
-  refused("1,1.23457E+11\n", "1: the id '1.23457E+11' looks like a rounded number", mapped);
-  refused("a,b c\nb\u00A0c,a\n", "2: an id differs from 'b c' only in blanks or invisible", mapped);
-  refused("a\u200B,b\nb,a\n", "1: an id differs from 'a' only", mapped);
+  refused("src,dst\na,b\nsrc,dst\n", "3: the id 'src' looks like a header", mapped);
+  refused("u v\nv w\n", "2: the id 'v' looks like a header", mapped);
+  refused("NaN,2\n3,4\n", "1: the id 'NaN' looks like", mapped);
+  refused("a,b\n#N/A,c\n", "2: it may be a comment or an edge", mapped);
+  refused("1,2\n3,NA\n", "2: the id 'NA' looks like", mapped);
+  refused("1,1.23457E+11\n", "1: the id '1.23457E+11' looks like", mapped);
+  refused("a,b c\nb\u00A0c,a\n", "2: the id 'b\u00A0c' differs from another only in invisible",
+          mapped);
+  refused("a\u200B,b\nb,a\n", "2: the id 'a' differs from another", mapped);
   CHECK(edges_of("a,b\u00A0c\nb\u00A0c,a\n", mapped) == "a>b\u00A0c b\u00A0c>a");
   CHECK(read("a,a\u00A0\n", {.ids = node_ids::mapped, .verbatim_ids = true}).num_nodes == 2);
+  refused("a,b\nc,d\n1,2,3\n", "1: 'a,b' may be a title or a damaged row", mapped);
   refused("source\nann\nbob\n", "1: it has one field", mapped);
+  refused("a b 0,5\nb c 1,5\n", "2: fields may be set apart by ' ' or by ','", mapped);
   refused("a,b;c\n", "1: fields may be set apart by ';' or by ','", mapped);
 }
 
 TEST_CASE("a first line of counts is not taken for an edge", "[io]") {
   const std::string path = "0 1\n1 2\n2 3\n";
   const std::string weighted = "1 2 9\n2 3 9\n1 4 9\n";
-  std::string star;
-  for (int i = 1; i <= 12; ++i) star += "0 " + std::to_string(i) + "\n";
-  const std::pair<const char*, std::string> files[] = {{"4 3", path},
-                                                       {"9 3", path},
-                                                       {"3 4", path},
-                                                       {"4 6", path},
-                                                       {"4.0 3.0", path},
-                                                       {"4 3", "1 2\n2 3\n3 4\n"},
-                                                       {"2 1", "0 1\n"},
-                                                       {"12 20", star},
-                                                       {"12 12", star},
-                                                       {"3 2", "0 1\n1 0\n1 2\n2 1\n"},
-                                                       {"4 4 3", weighted},
-                                                       {"2 4 3", weighted},
-                                                       {"3 3", "10 20\n20 70\n70 10\n"},
-                                                       {"4 3 1", weighted},
-                                                       {"5 4", "4 3\n" + path}};
+  const std::pair<const char*, std::string> files[] = {
+      {"4 3", path},       {"3 4", path},       {"4.0 3.0", path},      {"4 4 3", weighted},
+      {"1 4 3", weighted}, {"4 3 0", weighted}, {"5 4", "4 3\n" + path}};
   for (const auto& [counts, rows] : files) {
     for (const node_ids kind : {node_ids::as_given, node_ids::mapped, node_ids::bipartite}) {
-      if (kind == node_ids::bipartite && rows != weighted) continue;
       const std::string text = "# note\n"s + counts + "\n" + rows;
       const choices plain{.ids = kind, .header = false};
-      refused(text,
-              "2: its numbers match the counts of nodes and edges below it: pass .skip_lines = 2",
-              {.ids = kind});
-      CHECK(edges_of(text, {.ids = kind, .skip_lines = 2}) == edges_of(rows, plain));
+      test::check_error<khop::io_error>([&] { return read(text, {.ids = kind}); },
+                                        "rows below it: pass .skip_lines = 2");
+      CHECK(read(text, {.ids = kind, .skip_lines = 2}).src == read(rows, plain).src);
       CHECK(read(text, plain).num_rows == read(rows, plain).num_rows + 1);
     }
   }
-  refused("3 2\nann bob\nbob cy\n", "1: its numbers match", mapped);
-  refused("Roads\n4 3\n" + path, "2: its numbers match", {.skip_lines = 1});
-  refused("p 3 2\ne 1 2\ne 2 3\n", "1: its numbers match", {1, 2});
-  refused("p edge 3 2\ne 1 2\ne 2 3\n", "1: 'p edge 3 2' lacks the columns", {1, 2});
-  refused("4\n" + path, "1: '4' lacks the columns");
-  refused("4 4 3\n" + path, "1: '4 4 3' lacks the columns");
-  refused("4 3\n" + weighted, "1: '4 3' lacks the columns");
-  for (const char* text : {"5 0\n", "1 2\n2 3\n", "1 2\n2 1\n", "1 2\n0 1\n", "2 3\n1 2\n1 3\n",
-                           "2 2\n0 1\n1 2\n", "3 2\n1 2\n1 3\n2 3\n3 1\n", "3 3\n0 1\n1 2\n2 3\n",
-                           "2 1 1\n1 0 1\n", "4 3\n0 1\n1 2\n2 7\n0 2\n", "a b\n2 1\n0 1\n",
+  refused("3 2\nann bob\nbob cy\n", "1: 2 is the number of rows", mapped);
+  refused("Roads\n4 3\n" + path, "2: 3 is the number of rows", {.skip_lines = 1});
+  refused("p 3 2\ne 1 2\ne 2 3\n", "1: 2 is the number of rows", {1, 2});
+  refused("4\n" + path, "1: it has one field");
+  refused("4 4 3\n" + path, "2: its number of fields is 2, but line 1 has 3");
+  for (const char* text : {"5 0\n", "0 1\n1 2\n", "1 2\n2 3\n3 1\n", "a b\n2 1\n0 1\n",
                            "# src dst\n2 1\n0 1\n", "% asym\n2 1\n1 2\n"}) {
     CAPTURE(text);
     CHECK_NOTHROW(read(text));
   }
 }
 
-TEST_CASE("an unusual header above names is not taken for an edge", "[io]") {
-  const std::pair<const char*, const char*> files[] = {
-      {"p q\n", "a b\nb a\na a\nb b\n"},     {"wer wen\n", "ann bob\nann cy\n"},
-      {"ort ort\n", "ulm bonn\nulm kiel\n"}, {"Wer,Wen\n", "ann,bob\ncy,dee\n"},
-      {"wer,wen\n", "u1,u2\nu3,u4\n"},       {"parent,child\n", "ann,bob\n"},
-      {"Gene A,Gene B\n", "Abc,Def\n"},      {"name1,name2\n", ""}};
-  for (const auto& [header, rows] : files) {
-    for (const node_ids kind : {node_ids::mapped, node_ids::bipartite}) {
-      const std::string text = std::string(header) + rows;
-      const choices plain{.ids = kind, .header = false};
-      refused(text, "1: its names occur nowhere else", {.ids = kind});
-      CHECK(edges_of(text, {.ids = kind, .header = true}) == edges_of(rows, plain));
-      CHECK(read(text, plain).num_rows == read(rows, plain).num_rows + 1);
+TEST_CASE("two id spaces do not become one", "[io]") {
+  const std::string ratings = "userId,movieId,rating\n1,1,4\n2,1,5\n2,3,1\n";
+  const std::string jodie =
+      "user_id,item_id,timestamp,state_label,comma_separated_list_of_features\n0,0,0.0,0,0.5,0."
+      "25\n1,0,36.0,0,0.5,0.25\n";
+  refused(ratings, "1: 'userId' and 'movieId' are two kinds of node: pass .ids");
+  refused(ratings, "1: 'movieId' and 'userId' are two kinds", {"movieId", "userId"});
+  refused(jodie, "1: 'user_id' and 'item_id' are two kinds");
+  CHECK(read(jodie, {.time = "timestamp", .ids = node_ids::bipartite}).num_nodes == 3);
+  CHECK(edges_of(ratings, {.ids = node_ids::as_given}) == "1>1 2>1 2>3");
+
+  khop::cpu ctx;
+  auto edges = read(ratings, {.ids = node_ids::bipartite});
+  CHECK((values(edges.src) == ids{0, 1, 1} && values(edges.dst) == ids{0, 0, 1}));
+  const std::string words = "the two sides of a bipartite file";
+  test::check_error(
+      [&] { return std::ignore = khop::make_csc(ctx, edges.src, edges.dst, edges.num_nodes); },
+      words);
+  test::check_error([&] { return std::ignore = khop::make_csc(ctx, edges.dst, edges.src); }, words);
+  test::check_error(
+      [&] {
+        return std::ignore = khop::make_temporal_graph(ctx, edges.src, edges.dst, ids{1, 2, 3}, 4);
+      },
+      words);
+  for (int& node : edges.dst) node += static_cast<int>(edges.num_src);
+  CHECK(khop::make_csc(ctx, edges.src, edges.dst, edges.num_nodes).num_nodes() == 4);
+}
+
+TEST_CASE("the wrong columns are not taken for the endpoints", "[io]") {
+  const std::string unclear = "1: it is not clear which of";
+  refused("id,friend_id,since\n1,2,2019\n", unclear);
+  CHECK(edges_of("id,friend_id,since\n1,2,2019\n", {.time = "since"}) == "1>2");
+  refused("a\tlikes\tb\n", unclear, mapped);
+  refused("0026\t_hypernym\t0027\n", unclear, mapped);
+  CHECK(edges_of("a\tlikes\tb\n", {.src = 0, .dst = 2, .ids = node_ids::mapped}) == "a>b");
+  CHECK(edges_of("a,b,2024-01-01\n", mapped) == "a>b");
+  CHECK(edges_of("to_address,from_address,value\n0xa,0xb,5\n", mapped) == "0xb>0xa");
+  refused("to_wallet,from_wallet,value\n1,2,5\n", unclear);
+  refused("head,tail,from,to\n1,2,2019,2020\n", unclear);
+  CHECK(edges_of("h,r,t\n1,2,3\n") == "1>3");
+}
+
+TEST_CASE("a header is not taken for an edge", "[io]") {
+  const std::string numbered = "0,1\n0,633\n633,0\n";
+  refused(numbered, "1: '0,1' may be a header or an edge: say which with .header");
+  refused("0,1,2\n0,633,1\n", "1: '0,1,2' may be a header or an edge");
+  CHECK(edges_of(numbered, {.header = true}) == "0>633 633>0");
+  CHECK(edges_of(numbered, {.header = false}) == "0>1 0>633 633>0");
+
+  // Names above names are an edge, unless both are words for a kind of node.
+  for (const std::string top : {"lender,borrower", "parent,child", "Gene A,Gene B"})
+    refused(top + "\nann,bob\n", "1: '" + top + "' may be a header or an edge", mapped);
+  CHECK(edges_of("parent,child\nann,bob\n", {.ids = node_ids::mapped, .header = false}) ==
+        "parent>child ann>bob");
+  CHECK(edges_of("user1 user2\nuser3 user4\n", mapped) == "user1>user2 user3>user4");
+  CHECK(edges_of("wer,wen\nann,bob\n", mapped) == "wer>wen ann>bob");
+  CHECK(edges_of("wer,wen\nann,bob\n", {.ids = node_ids::mapped, .header = true}) == "ann>bob");
+}
+
+TEST_CASE("a matrix is not taken for a list", "[io]") {
+  const auto table = [](int height, int width) {
+    std::string text;
+    for (int i = 0; i < height * width; ++i)
+      text += (i % 7 == 1 ? "1.000000000000000000e+00"s : "0.000000000000000000e+00"s) +
+              (i % width == width - 1 ? '\n' : ' ');
+    return text;
+  };
+  for (const auto& [height, width] : {std::pair{2, 4}, {2, 5000}, {3, 3}, {300, 300}, {500, 500}}) {
+    refused(table(height, width),
+            "1: " + std::to_string(width) + " columns and so few rows may be a matrix");
+    CHECK(std::ssize(read(table(height, width), {0, 1}).src) == height);
+  }
+  CHECK(edges_of("0 1 5\n1 2 7\n2 0 1\n") == "0>1 1>2 2>0");
+  CHECK(read(table(300, 6)).num_rows == 300);
+}
+
+TEST_CASE("a plain file of names is read", "[io]") {
+  CHECK(edges_of("ant,bee\ncat,dog\ncat,elk\n", mapped) == "ant>bee cat>dog cat>elk");
+}
+
+TEST_CASE("gzip data is unpacked, and refused if it is damaged", "[io]") {
+  const test::scratch_folder folder;
+  const std::string packed =
+      "\x1F\x8B\x08\x00\x00\x00\x00\x00\x02\x03\x2B\x2E\x4A\xD6\x49\x29"
+      "\x2E\xE1\x32\xD0\x31\x84\x63\x00\xB5\x63\xFD\x83\x14\x00\x00\x00"s;
+  CHECK(khop::read_edge_list(folder.write(packed, "edges.csv.gz")).dst == std::vector{1, 1, 1});
+  for (std::size_t size = 2; size < packed.size(); ++size)
+    test::check_error<khop::io_error>([&] { return read(packed.substr(0, size)); }, "is truncated");
+  std::string flipped = packed;
+  flipped[flipped.size() - 6] ^= 1;
+  test::check_error<khop::io_error>([&] { return read(flipped); }, "is corrupt");
+  test::check_error<khop::io_error>([&] { return read(packed + "junk"); }, "is corrupt");
+
+  // Members follow each other, as bgzip writes them, over more than one block of input.
+  const std::string member =
+      "\x1F\x8B\x08\x00\x00\x00\x00\x00\x02\x03\x33\xD2\x31\xE6\x32\x42"
+      "\xC3\x00\x18\x09\x5D\x1E\x14\x00\x00\x00"s;
+  std::string members = packed;
+  for (int i = 0; i < 200'000; ++i) members += member;
+  CHECK(read(members).num_rows == 1'000'003);
+}
+
+TEST_CASE("several files share one numbering", "[io]") {
+  const test::scratch_folder folder;
+  const std::vector paths{folder.write("a\tr\tb\n", "train"),
+                          folder.write("c\ts\ta\nb\tr\tc\n", "test")};
+  const choices triples{.src = 0, .dst = 2, .type = 1, .ids = node_ids::mapped};
+  for (const auto& lists :
+       {khop::read_edge_lists(paths, triples),
+        khop::read_edge_lists({paths[0].c_str(), paths[1].string()}, triples)}) {
+    REQUIRE(lists.size() == 2);
+    CHECK((values(lists[1].src) == ids{2, 1} && values(lists[1].types) == ids{1, 0}));
+    for (const auto& edges : lists) {
+      CHECK((edges.num_nodes == 3 && edges.ids == names{"a", "b", "c"}));
+      CHECK(edges.type_names == names{"r", "s"});
     }
   }
-  CHECK(edges_of("ann bob\n", mapped) == "ann>bob");
-  CHECK(edges_of("ann bob\ncy dee\neve fay\n", mapped) == "ann>bob cy>dee eve>fay");
-  CHECK(edges_of("parent child\nchild toy\n", mapped) == "parent>child child>toy");
-  CHECK(edges_of("user1 user2\nuser3 user4\n", mapped) == "user1>user2 user3>user4");
+  const auto small = folder.write("0 1\n", "small");
+  CHECK(khop::read_edge_lists({small, folder.write("7 8\n")})[0].num_nodes == 9);
+  test::check_error<khop::io_error>(
+      [&] { return std::ignore = khop::read_edge_lists({small, folder.write("% asym\n7 8\n")}); },
+      "do not all count their ids from the same number");
+}
+
+TEST_CASE("ids of every length are told apart", "[io]") {
+  names expected;
+  std::string text;
+  for (std::size_t size = 1; size < 40; ++size) {
+    for (std::size_t at = 0; at < size; ++at) {
+      for (const char c : {'1', 'a', ':'}) {
+        expected.emplace_back(size, '0')[at] = c;
+        text += "x1\t" + expected.back() + "\n";
+      }
+    }
+  }
+  const auto edges = read(text + text, {.ids = node_ids::bipartite, .verbatim_ids = true});
+  CHECK(edges.dst_ids == expected);
 }
 
 TEST_CASE("times are numbers or ISO 8601, and are never rounded", "[io]") {
@@ -235,10 +341,13 @@ TEST_CASE("times are numbers or ISO 8601, and are never rounded", "[io]") {
   CHECK(read("0 1 9007199254740993.0", timed).times == ids{9'007'199'254'740'993});
   refused<double>("0 1 9007199254740993", "1: the time '9007199254740993' does not fit", timed);
   refused("0 1 99999999999999999999", "1: the time '99999999999999999999' does not fit", timed);
-  refused("0 1 2.5", "1: the time '2.5' has a fraction: use read_edge_list<Node, double>", timed);
+  refused("0 1 2.5",
+          "1: the time '2.5' has a fraction or is rounded: use read_edge_list<Node, double>",
+          timed);
   refused("0 1 2024-01-01T00:00:00.5", "1: the time '2024-01-01T00:00:00.5' has a frac", timed);
-  refused("0 1 1.08E+09", "1: the time '1.08E+09' may have been rounded", timed);
-  refused("0 1 01/02/2024", "1: '01/02/2024' may have the day or the month first", timed);
+  refused("0 1 1.08E+09", "1: the time '1.08E+09' has a fraction or is rounded", timed);
+  refused("0 1 01/02/2024", "1: '01/02/2024' is not a time, or may have the day or the month first",
+          timed);
   refused("0 1 2023-02-29", "1: '2023-02-29' is not a time", timed);
   refused("0 1 2024-01-01\n0 1 20240102", "2: the time '20240102' is not in the form", timed);
   refused("0 1 2024-01-01T10:00Z\n0 1 2024-01-01T11:00", "2: the time '2024-01-01T11:00' is",
@@ -262,22 +371,22 @@ TEST_CASE("Matrix Market and KONECT count from 1, and may be symmetric", "[io]")
   refused("% bip unweighted\n1 1\n", "1: a bipartite file");
   refused("% sym\n1 2\n", "1: this format has comments", {.comments = false});
   refused("% sym unweighted\n0 1\n", "2: the id is 0");
-  refused(matrix + "real general\n2 3 0\n", "2: a bipartite file");
-  refused(matrix + "pattern general\n2 2 1\n1 3\n", "3: the entry '1', '3' is outside");
+  refused(matrix + "real general\n2 3 0\n", "1: a bipartite file");
+  refused(matrix + "pattern general\n2 2 1\n1 3\n", "3: the id '3' is outside");
   refused(matrix + "pattern general\n2 2 999999999999\n1 2\n", "2: it promises 999999999999");
   refused(matrix + "pattern general\n2000000000 2000000000 0\n", "2: the ids are too sparse");
-  refused(matrix + "pattern general\n", "2: '' is not a matrix's size");
+  refused(matrix + "pattern general\n", "1: a matrix's numbers of rows");
   refused("%%MatrixMarket matrix array real general\n1 1\n5\n", "1: this kind of Matrix Market");
 }
 
 TEST_CASE("what could be misread is refused, with its line and cause", "[io]") {
-  refused("0 1\n2\n", "2: it has 1 field, but line 1 has 2");
-  refused("\"a\" \"b\"\n\"1\" 5 6\n\"2\" 6 7\n", "2: it has 3 fields");
-  refused("1 2\n3,4\n5,6\n", "1: '1 2' lacks the columns of the rows below");
+  refused("0 1\n2\n", "2: its number of fields is 1, but line 1 has 2");
+  refused("\"a\" \"b\"\n\"1\" 5 6\n\"2\" 6 7\n", "2: its number of fields is 3");
+  refused("1 2\n3,4\n5,6\n", "1: it has one field");
   refused("1,000;2,000\n3;4\n", "1: '1,000' is not a node id");
   refused("order,src,dst\n#1001,5,6\n", "2: it may be a comment or an edge");
   refused("#a #b\n#b #c\n", "1: it may be a comment or an edge");
-  refused("0 1 2\n", "1: column 1 would be an endpoint too", {.type = 1});
+  refused("0 1 2\n", "1: column 1 would be read twice", {.type = 1});
   refused("7\n", "1: it has one field");
   refused("0 1\n-2 3\n", "2: '-2' is not a node id");
   refused("0 1.5\n", "1: '1.5' is not a node id");
@@ -285,27 +394,28 @@ TEST_CASE("what could be misread is refused, with its line and cause", "[io]") {
   refused("0 1\na b\n", "2: 'a' is not a node id");
   refused("x 1\n2 3\n", "1: 'x' is not a node id");
   refused("NA NA\n2 3\n", "1: 'NA' is not a node id");
-  refused("0 1\n#REF! 2\n", "2: '#REF!' is not a node id");
-  refused("0,,1\n", "1: the destination in column 1 is missing");
+  refused("0 1\n#REF! 2\n", "2: it may be a comment or an edge");
+  refused("0,,1\n", "1: the value in column 1 is missing");
   refused("0,1,\"a\n2,3,b\n", "1: a quote is not closed");
-  refused("0,1,\"a\n2,3,\"b\n", "1: it holds a stray");
+  refused("0,1,\"a\n2,3,\"b\n", "1: a quote is not closed");
   refused("0,1,\"a\nb\"\nx,1,c\n", "3: 'x' is not a node id");
-  refused("0 1\n2 3\r4 5\n", "2: it holds a stray line ending");
-  refused("0 1\n# note\r4 5\n", "2: it holds a stray line ending");
-  refused("0 3000000000\n", "1: the id '3000000000' is too large");
+  refused("0 1\n2\r3\n", "2: its number of fields is 1");
+  refused("0 3000000000\n", "1: 3000000001 nodes are too many");
   refused("0 1\n0 2000000000\n1 2\n", "2: the ids are too sparse");
-  refused("\x1F\x8B\x08\0"s, "1: the file is gzip-compressed");
+  refused("BZh91AY&SY", "1: the file is bzip2-compressed");
   refused("\xFF\xFE\x30\0"s, "1: the file is UTF-16");
   refused(std::string(3'000'000, '1'), "1: it is longer than the limit");
   refused("0 1\n" + std::string(3'000'000, '1'), "2: it is longer than the limit");
+  test::check_error([] { return read("0 1\n", {.threads = -1}); }, "threads is -1");
 }
 
 TEST_CASE("a file and a stream give the same, across the reader's blocks", "[io]") {
   const test::scratch_folder folder;
-  const auto made = test::random_edges(1'000'000, 100'000, 1);
+  const auto made = test::random_edges(1'000'000, 300'000, 1);
   std::string text;
   for (std::size_t i = 0; i < made.src.size(); ++i) {
-    text += std::to_string(made.src[i]) + ',' + std::to_string(made.dst[i]) + ",\"a\nb\"\r\n";
+    text += std::to_string(made.src[i]) + ',' + std::to_string(made.dst[i]) +
+            (i % 2 == 0 ? ",\"a\nb\"\r\n" : ",c\r\n");
   }
   std::ifstream stream(folder.write(text));
   stream.exceptions(std::ios::failbit);
@@ -313,19 +423,26 @@ TEST_CASE("a file and a stream give the same, across the reader's blocks", "[io]
     CHECK((values(edges.src) == made.src && values(edges.dst) == made.dst));
   }
   CHECK((edges_of(text, mapped) == edges_of(text)));
+  CHECK(read(text, {.skip_lines = 449'997}).num_rows == 2);
+  refused(text + "x,1,c\n", "450001: 'x' is not a node id");
 
   const auto sparse = folder.write("5000000000 1");
   CHECK(khop::read_edge_list<std::int64_t>(sparse, {.max_nodes = 6'000'000'000}).src[0] ==
         5'000'000'000);
-  test::check_error<khop::io_error>([&] { khop::read_edge_list(sparse); }, "/file: line 1: ");
+  test::check_error<khop::io_error>([&] { return std::ignore = khop::read_edge_list(sparse); },
+                                    "/file: line 1: ");
   test::check_error<khop::io_error>(
-      [&] { khop::read_edge_list<std::uint64_t>(folder.write("% asym\n1 2\n3 abc\n")); },
+      [&] {
+        return std::ignore =
+                   khop::read_edge_list<std::uint64_t>(folder.write("% asym\n1 2\n3 abc\n"));
+      },
       "line 3: 'abc' is not a node id");
   refused<std::int32_t>("0,1,2038-01-19T03:14:07.99999999999999999999\n", "1: the time",
                         {.time = 2});
   std::ifstream missing(folder / "none");
-  test::check_error<khop::io_error>([&] { khop::read_edge_list(missing, {.name = "none"}); },
-                                    "cannot read none");
+  test::check_error<khop::io_error>(
+      [&] { return std::ignore = khop::read_edge_list(missing, {.name = "none"}); },
+      "cannot read none");
 }
 
 TEST_CASE("published edge lists give their known counts", "[data]") {
@@ -353,11 +470,10 @@ TEST_CASE("published edge lists give their known counts", "[data]") {
                            {"userId", "movieId", "rating", "timestamp", {}, node_ids::bipartite});
   CHECK((ratings.num_src == 610 && ratings.num_dst == 9724 && ratings.num_rows == 100'836));
 
-  std::stringstream umls;
-  for (const char* part : {"train.txt", "valid.txt", "test.txt"}) {
-    umls << std::ifstream(test::data_folder() / "umls" / part).rdbuf();
-  }
-  const auto facts =
-      khop::read_edge_list(umls, {.src = 0, .dst = 2, .type = 1, .ids = node_ids::mapped});
-  CHECK((facts.num_nodes == 135 && facts.num_rows == 6529 && facts.type_names.size() == 46));
+  const auto umls = test::data_folder() / "umls";
+  const auto splits =
+      khop::read_edge_lists({umls / "train.txt", umls / "valid.txt", umls / "test.txt"},
+                            {.src = 0, .dst = 2, .type = 1, .ids = node_ids::mapped});
+  CHECK(splits[0].num_rows + splits[1].num_rows + splits[2].num_rows == 6529);
+  CHECK((splits[2].num_nodes == 135 && splits[2].type_names.size() == 46));
 }

@@ -118,7 +118,8 @@ TEST_CASE("a folder within a save follows its manifest, and a failed first save 
     const khop::detail::folder_save unfinished(folder / "new", khop::detail::store_folder,
                                                {"edge/a.npy"});
     khop::detail::add_array(unfinished, "edge/a.npy", ids{1});
-    check_error<khop::io_error>([&] { khop::open_store(folder / "new"); }, "has not finished");
+    check_error<khop::io_error>([&] { return khop::open_store(folder / "new"); },
+                                "has not finished");
   }
   CHECK(!exists(folder / "new"));
 }
@@ -130,9 +131,9 @@ TEST_CASE("a missing part or a bad manifest is refused", "[io]") {
   khop::save_temporal_store(folder / "store", test::store_for(ctx, test::small_events));
   fs::remove(folder / "graph/edge_ids.npy");
   fs::remove_all(folder / "store/memory");
-  const auto load = [&] { khop::load_csc(ctx, folder / "graph"); };
+  const auto load = [&] { return khop::load_csc(ctx, folder / "graph"); };
   check_error<khop::io_error>(load, "lists edge_ids.npy, which is missing");
-  check_error<khop::io_error>([&] { khop::load_temporal_store(ctx, folder / "store"); },
+  check_error<khop::io_error>([&] { return khop::load_temporal_store(ctx, folder / "store"); },
                               "lists memory/rows.npy");
   for (const char* text : {"", "khop 2 \"graph\" 1\npart \"row.npy\"\n",
                            "khop 2 \"graph\" 1\nend\ndrop \"../x.npy\"\n"}) {

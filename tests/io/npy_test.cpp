@@ -69,7 +69,8 @@ TEST_CASE("a dimension may pass 2^31", "[io]") {
                          "\7");
   const auto pages = khop::map_npy<std::uint8_t>(folder / "a.npy");
   CHECK((pages.shape() == khop::shape(rows, 1) && pages[rows - 1] == 7));
-  test::check_error<khop::io_error>([&] { khop::map_npy<int>(folder / "a.npy"); }, "use load_npy");
+  test::check_error<khop::io_error>([&] { return khop::map_npy<int>(folder / "a.npy"); },
+                                    "use load_npy");
 }
 
 TEST_CASE("a large array loads whole on any number of threads", "[io]") {
@@ -79,7 +80,7 @@ TEST_CASE("a large array loads whole on any number of threads", "[io]") {
   for (const int threads : {1, 2, 3}) {
     CHECK((values(khop::load_npy<std::int64_t>(folder / "a.npy", {.threads = threads})) == saved));
   }
-  test::check_error([&] { khop::load_npy<int>(folder / "a.npy", {.threads = -1}); },
+  test::check_error([&] { return khop::load_npy<int>(folder / "a.npy", {.threads = -1}); },
                     "threads is -1");
 }
 
@@ -87,7 +88,7 @@ TEST_CASE("a bad .npy file gets a message with its name and the cause", "[io]") 
   const test::scratch_folder folder;
   const auto refused = [&](const std::string& bytes, const std::string& words) {
     const auto path = folder.write(bytes);
-    test::check_error<khop::io_error>([&] { khop::load_npy<int>(path); }, "/file: " + words);
+    test::check_error<khop::io_error>([&] { return khop::load_npy<int>(path); }, "/file: " + words);
   };
   refused("", "it is not a .npy file");
   refused("PK\3\4", "it is a zip archive");
@@ -102,8 +103,10 @@ TEST_CASE("a bad .npy file gets a message with its name and the cause", "[io]") 
   refused(npy_bytes(dict("[('a', '<i4')]", "(1,)"), "1234"), "structured");
   refused(npy_bytes(dict("'<u4'", "(1,)"), "\xFF\xFF\xFF\xFF"), "element 0 is 4294967295");
   const auto fortran = folder.write(npy_bytes(dict("'|u1'", "(2, 2)", true), "1234"));
-  test::check_error<khop::io_error>([&] { khop::map_npy<std::uint8_t>(fortran); }, "Fortran");
-  test::check_error<khop::io_error>([&] { khop::load_npy<int>(folder / "none"); }, "No such file");
+  test::check_error<khop::io_error>([&] { return khop::map_npy<std::uint8_t>(fortran); },
+                                    "Fortran");
+  test::check_error<khop::io_error>([&] { return khop::load_npy<int>(folder / "none"); },
+                                    "No such file");
 }
 
 TEST_CASE("a save that runs out of room leaves the old file whole", "[io]") {

@@ -98,12 +98,12 @@ TEMPLATE_TEST_CASE("an error in a worker reaches the caller, in its turn", "[loa
   const auto run = [&](std::size_t first) {
     for (const auto& batch : loader.epoch(0, first)) seen += batch.num_seeds;
   };
-  test::check_error([&] { run(0); }, "seeds[0] is 400");
+  test::check_error([&] { return run(0); }, "seeds[0] is 400");
   CHECK(seen == 2);
   run(3);
   CHECK(seen == 3);
 
   const khop::loader without_ids(ctx, ids{0}, sampler, test::placed(ctx, data.store),
                                  {.edge_features = {"w"}});
-  test::check_error([&] { without_ids.epoch(0).begin(); }, ".edge_ids = true");
+  test::check_error([&] { return without_ids.epoch(0).begin(); }, ".edge_ids = true");
 }

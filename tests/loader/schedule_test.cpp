@@ -85,13 +85,13 @@ TEST_CASE("every order of the seeds is equally likely", "[loader]") {
 }
 
 TEST_CASE("a loader checks its options", "[loader]") {
-  test::check_error([] { batches_of(3, {.batch_size = 0}); }, "batch_size");
-  test::check_error([] { batches_of(3, {.rank = 1}); }, "rank is 1, but world_size is 1");
-  test::check_error([] { batches_of(3, {.world_size = 2}); }, "the same .seed");
-  test::check_error([] { batches_of(3, {.workers = -2}); }, "workers is -2");
-  test::check_error([] { batches_of(3, {.labels = {"y"}}); }, "the store has no 'y'");
+  test::check_error([] { return batches_of(3, {.batch_size = 0}); }, "batch_size");
+  test::check_error([] { return batches_of(3, {.rank = 1}); }, "rank is 1, but world_size is 1");
+  test::check_error([] { return batches_of(3, {.world_size = 2}); }, "the same .seed");
+  test::check_error([] { return batches_of(3, {.workers = -2}); }, "workers is -2");
+  test::check_error([] { return batches_of(3, {.labels = {"y"}}); }, "the store has no 'y'");
   khop::cpu ctx;
-  test::check_error([&] { khop::loader(ctx, ids{1}, only_seeds{}).epoch(0, 2); },
+  test::check_error([&] { return khop::loader(ctx, ids{1}, only_seeds{}).epoch(0, 2); },
                     "first_batch is 2");
 }
 
@@ -125,7 +125,7 @@ TEST_CASE("a feature cannot change under the workers", "[loader]") {
     }
     return seen;
   };
-  test::check_error([&] { run(2); }, "set .workers = 0");
+  test::check_error([&] { return run(2); }, "set .workers = 0");
   CHECK(run(0) == ids{0, 1, 2});
 }
 

@@ -32,7 +32,7 @@ TEST_CASE("a table that does not fit its ids is refused when the loader is made"
                                   {khop::node_key("y", "user"), numbered(2)}};
   const auto refused = [&](const auto& sampler, const khop::loader_options& options,
                            const char* words) {
-    check_error([&] { khop::loader(ctx, ids{0}, sampler, store, options); }, words);
+    check_error([&] { return khop::loader(ctx, ids{0}, sampler, store, options); }, words);
   };
   const auto nodes = khop::block_sampler(graph, {1}, {.edge_ids = true});
   refused(nodes, {.features = {"flat"}}, "'flat' has 400 rows, but there are 100 nodes");
@@ -49,7 +49,7 @@ TEST_CASE("a table that does not fit its ids is refused when the loader is made"
 
   const khop::loader loader(ctx, ids{0}, nodes, store, {.features = {"x"}});
   x.update(ctx, test::iota(7));
-  check_error([&] { loader.epoch(0); }, "'x' has 7 rows");
+  check_error([&] { return loader.epoch(0); }, "'x' has 7 rows");
 }
 
 TEST_CASE("a loader refuses edge rows that a drop has moved", "[loader]") {
@@ -58,8 +58,9 @@ TEST_CASE("a loader refuses edge rows that a drop has moved", "[loader]") {
                              {{khop::edge_key("w"), khop::feature(test::iota(9), {9, 1})}});
   store.drop_before(ctx, 2);
   const auto sampler = khop::block_sampler(store.graph(), {"", {0}, {9}}, {1}, {.edge_ids = true});
-  check_error([&] { khop::loader(ctx, ids{0}, sampler, store.features, {.edge_features = {"w"}}); },
-              "starts at the edge id 1");
+  check_error(
+      [&] { return khop::loader(ctx, ids{0}, sampler, store.features, {.edge_features = {"w"}}); },
+      "starts at the edge id 1");
 }
 
 TEST_CASE("a pair's label is its own row, or its edge's", "[loader]") {
@@ -76,7 +77,7 @@ TEST_CASE("a pair's label is its own row, or its edge's", "[loader]") {
   };
   CHECK(labels({}, "own") == ids{11, 10});
   CHECK(labels({2, 0}, "buys/stars") == ids{20, 22});
-  check_error([&] { labels({}, "buys/stars"); }, "give the pairs their .edge_ids");
+  check_error([&] { return labels({}, "buys/stars"); }, "give the pairs their .edge_ids");
 }
 
 TEST_CASE("each typed block has its own edge features", "[loader]") {

@@ -52,8 +52,9 @@ TEMPLATE_TEST_CASE("an induced subgraph has every edge between its nodes", "[sam
       CHECK((values(batch.nodes) == nodes && edges_in(batch) == induced_by_scan(edges, batch)));
     }
   }
-  test::check_error([&] { khop::induced_subgraph(ctx, test::graph_for(ctx, test::star(2)), {3}); },
-                    "nodes[0] is 3");
+  test::check_error(
+      [&] { return khop::induced_subgraph(ctx, test::graph_for(ctx, test::star(2)), {3}); },
+      "nodes[0] is 3");
 }
 
 TEMPLATE_TEST_CASE("disjoint trees are each a sample of their own, and are induced apart",

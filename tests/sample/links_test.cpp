@@ -107,8 +107,9 @@ TEMPLATE_TEST_CASE("negatives follow their law, and are never edges", "[sample]"
             .sample(ctx, test::iota(100), 10)
             .size() == 1000);
   const khop::negative_sampler<> full(ctx, {0, 0, 1}, {1, 2, 0}, {3});
-  check_error([&] { full.sample(ctx, {1, 0}); }, "sources[1] is 0: it has no possible negative");
-  check_error([&] { full.sample(ctx, {3}); }, "sources[0] is 3");
+  check_error([&] { return full.sample(ctx, {1, 0}); },
+              "sources[1] is 0: it has no possible negative");
+  check_error([&] { return full.sample(ctx, {3}); }, "sources[0] is 3");
   CHECK(values(khop::to_host(ctx, full.sample(ctx, {1, 0}, 1, {.mask_impossible = true}))) ==
         ids{2, -1});
 }
@@ -142,7 +143,7 @@ TEMPLATE_TEST_CASE("a target edge is in no hop, and costs no fanout", "[sample]"
          values(batch(false).dst_index) == ids{1, 2}));
   CHECK(
       (values(batch(true).nodes) == ids{1, 1, 0, 3} && values(batch(true).dst_index) == ids{2, 3}));
-  check_error([&] { khop::sample_link_blocks(ctx, index, {{1}, {4}}, {1}); }, "dst[0] is 4");
+  check_error([&] { return khop::sample_link_blocks(ctx, index, {{1}, {4}}, {1}); }, "dst[0] is 4");
 }
 
 TEMPLATE_TEST_CASE("links in time see no future, nor do their negatives", "[sample]",
@@ -159,7 +160,7 @@ TEMPLATE_TEST_CASE("links in time see no future, nor do their negatives", "[samp
   CHECK(std::set(batch.edge_ids.begin(), batch.edge_ids.end()) == std::set<std::int64_t>{3});
   const khop::link_index by_node(
       ctx, khop::make_node_timed_graph<int>(ctx, ids{0}, ids{1}, ids{1, 5, 2}));
-  check_error([&] { khop::sample_link_subgraph(ctx, by_node, {{0}, {1}, {5}}, {-1}); },
+  check_error([&] { return khop::sample_link_subgraph(ctx, by_node, {{0}, {1}, {5}}, {-1}); },
               "can see its own edge");
 }
 
@@ -171,9 +172,9 @@ TEMPLATE_TEST_CASE("typed links draw from the right type, and leave out both way
                 test::random_seeds(30, 2000, 2));
   check_typed_links(ctx, lists);
   lists.relations[0].named.reverse = khop::no_reverse;
-  check_error([&] { lists.builder().build(ctx); }, "which declares another");
+  check_error([&] { return lists.builder().build(ctx); }, "which declares another");
   lists.relations[0].named.reverse.reset();
-  check_error([&] { khop::link_index(ctx, lists.builder().build(ctx), "buys"); },
+  check_error([&] { return khop::link_index(ctx, lists.builder().build(ctx), "buys"); },
               "'buys' declares no reverse");
 }
 

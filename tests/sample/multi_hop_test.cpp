@@ -97,10 +97,13 @@ TEMPLATE_TEST_CASE("repeated seeds keep their rows", "[sample]", ALL_BACKENDS) {
 TEMPLATE_TEST_CASE("multi-hop calls check their arguments", "[sample]", ALL_BACKENDS) {
   TestType ctx;
   const auto graph = test::graph_for(ctx, test::star(2));
-  test::check_error([&] { khop::sample_blocks(ctx, graph, ids{0, 3}, {2, 2}); }, "seeds[1] is 3");
-  test::check_error([&] { khop::sample_subgraph(ctx, graph, ids{-1}, {2, -1}); }, "seeds[0] is -1");
-  test::check_error([&] { khop::sample_blocks(ctx, graph, ids{0}, {2, -2}); }, "fanouts[1] is -2");
-  test::check_error([&] { khop::sample_blocks(ctx, graph, ids{0}, ids(65, 1)); }, "65 hops");
+  test::check_error([&] { return khop::sample_blocks(ctx, graph, ids{0, 3}, {2, 2}); },
+                    "seeds[1] is 3");
+  test::check_error([&] { return khop::sample_subgraph(ctx, graph, ids{-1}, {2, -1}); },
+                    "seeds[0] is -1");
+  test::check_error([&] { return khop::sample_blocks(ctx, graph, ids{0}, {2, -2}); },
+                    "fanouts[1] is -2");
+  test::check_error([&] { return khop::sample_blocks(ctx, graph, ids{0}, ids(65, 1)); }, "65 hops");
   CHECK(khop::sample_subgraph(ctx, graph, ids{0}, ids(64, 2)).nodes.size() == 3);
 }
 

@@ -89,7 +89,7 @@ TEMPLATE_TEST_CASE("an edge id leaves out its reverse, or is refused", "[sample]
         .num_edges();
   };
   CHECK(edges_left({0, 1}, {0, 1}) == 0);
-  check_error([&] { edges_left({1, 0}, {1, 0}); }, "are not in one order");
+  check_error([&] { return edges_left({1, 0}, {1, 0}); }, "are not in one order");
 }
 
 #ifndef __CUDACC__
@@ -104,7 +104,7 @@ TEST_CASE("a stream's negatives are destinations, and no events of that moment",
   };
   CHECK(test::follows_law(tally(0), {{6, 1}, {7, 1}, {8, 1}}));
   CHECK(test::follows_law(tally(1), {{5, 1}, {8, 1}}));
-  check_error([&] { khop::event_stream(ctx, ids{0}, ids{1}, ids{1}, 2).epoch(0)[0]; },
+  check_error([&] { return khop::event_stream(ctx, ids{0}, ids{1}, ids{1}, 2).epoch(0)[0]; },
               "the event 0 has no possible negative");
 }
 
@@ -123,7 +123,7 @@ TEST_CASE("a link index refuses a graph that has changed", "[sample]") {
     if (change == 0) graph.append(ctx, {0}, {3}, {5});
     if (change == 1) graph.append(ctx, {}, {}, {}, 5);
     if (change == 2) graph.drop_before(ctx, 2);
-    check_error([&] { khop::sample_link_subgraph(ctx, index, {{0}, {2}, {5}}, {-1}); },
+    check_error([&] { return khop::sample_link_subgraph(ctx, index, {{0}, {2}, {5}}, {-1}); },
                 "build it again");
   }
 }

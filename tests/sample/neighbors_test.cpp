@@ -138,7 +138,7 @@ TEMPLATE_TEST_CASE("edge ids follow the sort", "[sample]", ALL_BACKENDS) {
   const auto hop = on_host(ctx, khop::sample_neighbors(ctx, graph, {0}, 5, {.edge_ids = true}));
   CHECK(test::contents(hop) == std::vector<ids>{{1}, {1}, {1}});
   const auto bare = khop::make_csc<int>(ctx, src, dst, {.edge_ids = false});
-  test::check_error([&] { khop::sample_neighbors(ctx, bare, src, 5, {.edge_ids = true}); },
+  test::check_error([&] { return khop::sample_neighbors(ctx, bare, src, 5, {.edge_ids = true}); },
                     "built with .edge_ids = false");
 }
 
@@ -146,8 +146,8 @@ TEMPLATE_TEST_CASE("bad arguments are named, and the next call works", "[sample]
   TestType ctx;
   const auto graph = test::graph_for<int, int>(ctx, test::star(2));
   const auto refused = [&](const auto& seeds, std::int64_t k, const char* words) {
-    test::check_error([&] { khop::sample_neighbors(ctx, graph, seeds, k, {.replace = true}); },
-                      words);
+    test::check_error(
+        [&] { return khop::sample_neighbors(ctx, graph, seeds, k, {.replace = true}); }, words);
     CHECK(khop::sample_neighbors(ctx, graph, ids{0}).neighbors.size() == 2);
   };
   refused(ids{0, 3, 4}, 1, "seeds[1] is 3: it must be at least 0 and less than 3");

@@ -49,7 +49,7 @@ TEMPLATE_TEST_CASE("reindex checks its counts and seeds", "[sample]", ALL_BACKEN
   TestType ctx;
   const std::vector<int> neighbors{4, 5, 6};
   const auto refused = [&](const ids& seeds, const ids& counts, const char* words) {
-    test::check_error([&] { khop::reindex(ctx, seeds, neighbors, counts); }, words);
+    test::check_error([&] { return khop::reindex(ctx, seeds, neighbors, counts); }, words);
   };
   refused({0, 1}, {1, 1, 1}, "counts has 3 entries, which is no multiple of the 2 seeds");
   refused({0, 1}, {}, "counts is empty");

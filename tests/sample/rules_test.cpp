@@ -106,12 +106,12 @@ TEMPLATE_TEST_CASE("zero weights do not count, and bad ones are refused", "[samp
   CHECK(picks({0, 0, 0, 2}, 2, true) == ids{3, 3});
   CHECK((picks({0, 0, 0, 0}, 2).empty() && picks({0, 0, 0, 0}, 2, true).empty() &&
          picks({1, 1, 1, 1}, 0).empty()));
-  check_error([&] { picks({1, -1, 1, 1}, 1); }, "weights[1] is -1");
-  check_error([&] { picks({1, 1, NAN, 1}, 1); }, "weights[2] is nan");
-  check_error([&] { picks({1, 1, 1, INFINITY}, 1); }, "weights[3] is inf");
-  check_error([&] { picks({1, 1, 1}, 1); }, "there are 3 weights");
+  check_error([&] { return picks({1, -1, 1, 1}, 1); }, "weights[1] is -1");
+  check_error([&] { return picks({1, 1, NAN, 1}, 1); }, "weights[2] is nan");
+  check_error([&] { return picks({1, 1, 1, INFINITY}, 1); }, "weights[3] is inf");
+  check_error([&] { return picks({1, 1, 1}, 1); }, "there are 3 weights");
   const khop::weight_index index(ctx, graph, doubles(4, 1));
-  check_error([&] { draws_from_0(ctx, test::graph_for(ctx, test::star(4)), index(1), 1); },
+  check_error([&] { return draws_from_0(ctx, test::graph_for(ctx, test::star(4)), index(1), 1); },
               "another graph");
 }
 
@@ -139,8 +139,9 @@ TEMPLATE_TEST_CASE("masked picks are uniform among the allowed edges", "[sample]
         test::tally(draws_from_0(ctx, graph, khop::masked(mask, 2, replace), 20'000)),
         successive_law({1, 0, 1, 1, 0, 1}, 2, replace)));
   }
-  check_error([&] { draws_from_0(ctx, graph, khop::masked(mask.view().subview(0, 5), 2), 1); },
-              "there are 5 mask entries");
+  check_error(
+      [&] { return draws_from_0(ctx, graph, khop::masked(mask.view().subview(0, 5), 2), 1); },
+      "there are 5 mask entries");
 }
 
 TEMPLATE_TEST_CASE("every rule passes the verifier, with and without excluded edges", "[sample]",

@@ -128,18 +128,22 @@ TEMPLATE_TEST_CASE("bad temporal input is named", "[sample]", ALL_BACKENDS) {
   TestType ctx;
   using test::check_error;
   const std::vector<double> nan{1, std::nan("")};
-  check_error([&] { test::events<double>{{0, 1}, {1, 0}, nan, 2}.graph(ctx); }, "times[1] is nan");
-  check_error([&] { test::events<>{{0, 7}, {1, 0}, {1, 2}, 3}.graph(ctx); }, "src[1] is 7");
-  check_error([&] { test::events<>{{0, 1}, {1, 0}, {1}, 3}.graph(ctx); }, "times has 1 entries");
+  check_error([&] { return test::events<double>{{0, 1}, {1, 0}, nan, 2}.graph(ctx); },
+              "times[1] is nan");
+  check_error([&] { return test::events<>{{0, 7}, {1, 0}, {1, 2}, 3}.graph(ctx); }, "src[1] is 7");
+  check_error([&] { return test::events<>{{0, 1}, {1, 0}, {1}, 3}.graph(ctx); },
+              "times has 1 entries");
   const auto whole = test::events<>{{0}, {1}, {1}, 2}.graph(ctx);
   const auto real = test::events<double>{{0}, {1}, {1}, 2}.graph(ctx);
-  check_error([&] { khop::sample_temporal(ctx, real, ids{0, 1}, nan, 1); }, "times[1] is nan");
-  check_error([&] { khop::sample_temporal(ctx, whole, ids{0}, std::vector{1.5}, 1); },
+  check_error([&] { return khop::sample_temporal(ctx, real, ids{0, 1}, nan, 1); },
+              "times[1] is nan");
+  check_error([&] { return khop::sample_temporal(ctx, whole, ids{0}, std::vector{1.5}, 1); },
               "times[0] is 1.5");
-  check_error([&] { khop::sample_temporal(ctx, real, ids{0}, ids{(1LL << 53) + 1}, 1); },
+  check_error([&] { return khop::sample_temporal(ctx, real, ids{0}, ids{(1LL << 53) + 1}, 1); },
               "holds exactly");
-  check_error([&] { khop::sample_temporal(ctx, whole, ids{2}, ids{1}, 1); }, "nodes[0] is 2");
-  check_error([&] { khop::sample_temporal(ctx, whole, ids{0}, ids{1}, 1, {.window = -1}); },
+  check_error([&] { return khop::sample_temporal(ctx, whole, ids{2}, ids{1}, 1); },
+              "nodes[0] is 2");
+  check_error([&] { return khop::sample_temporal(ctx, whole, ids{0}, ids{1}, 1, {.window = -1}); },
               "the window is -1");
   CHECK(khop::sample_temporal(ctx, whole, ids{0}, std::vector{2.0}, 1).eid.size() == 1);
   CHECK(khop::sample_temporal(ctx, whole, ids{}, ids{}, 1).eid.empty());

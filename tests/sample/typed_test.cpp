@@ -90,7 +90,8 @@ TEMPLATE_TEST_CASE("a typed graph keeps to its times and trees", "[sample]", ALL
   CHECK(values(trees.seed_of_nodes("item")) == ids{0, 1, 0, 1, 1});
   CHECK(values(trees.nodes_of("user")) == ids{0, 0, 1, 1});
   CHECK(values(trees.edges_of("buys").edge_ids) == ids{0, 0, 1, 2, 2});
-  check_error([&] { khop::sample_subgraph(ctx, graph, {{"item", {0}}}, {1}); }, "need a time each");
+  check_error([&] { return khop::sample_subgraph(ctx, graph, {{"item", {0}}}, {1}); },
+              "need a time each");
 }
 
 TEMPLATE_TEST_CASE("typed samples are merged and formatted", "[sample]", ALL_BACKENDS) {
@@ -114,7 +115,7 @@ TEMPLATE_TEST_CASE("typed samples are merged and formatted", "[sample]", ALL_BAC
                             {{"user", {4}}}, {-1}, {.edge_ids = true});
   CHECK(global_edges(on_host(ctx, khop::format_sample(ctx, outgoing)), "rev_buys") ==
         std::vector<ids>{{0, 4, 0}, {2, 4, 2}});
-  check_error([&] { khop::merge_samples(ctx, merged, outgoing); }, "different graphs");
+  check_error([&] { return khop::merge_samples(ctx, merged, outgoing); }, "different graphs");
   const auto clashing = khop::typed_builder<>()
                             .add_nodes("u", 1)
                             .add_edges({"u", "a", "u", "c"}, {0, 0}, {0, 0})
@@ -122,25 +123,30 @@ TEMPLATE_TEST_CASE("typed samples are merged and formatted", "[sample]", ALL_BAC
                             .add_edges({"u", "c", "u"}, {0}, {0})
                             .build(ctx, khop::direction::outgoing);
   check_error(
-      [&] { khop::format_sample(ctx, khop::sample_subgraph(ctx, clashing, {{"u", {0}}}, {-1})); },
+      [&] {
+        return khop::format_sample(ctx, khop::sample_subgraph(ctx, clashing, {{"u", {0}}}, {-1}));
+      },
       "under the name 'c'");
 }
 
 TEST_CASE("bad typed input is named", "[sample]") {
   khop::cpu ctx;
   const auto graph = small_shop.builder().build(ctx);
-  check_error([&] { khop::sample_blocks(ctx, graph, {{"item", {0, 3}}}, {1}); },
+  check_error([&] { return khop::sample_blocks(ctx, graph, {{"item", {0, 3}}}, {1}); },
               "seeds[1] of 'item' is 3");
-  check_error([&] { khop::sample_blocks(ctx, graph, {{"shop", {0}}}, {1}); },
+  check_error([&] { return khop::sample_blocks(ctx, graph, {{"shop", {0}}}, {1}); },
               "no node type 'shop'");
-  check_error([&] { khop::sample_blocks(ctx, graph, {{"item", {0}}}, {{1}, {{"sells", {2}}}}); },
-              "no relation 'sells'");
-  check_error([&] { khop::typed_fanouts({1, 1}, {{"buys", {2}}}); }, "'buys' has 1 fanouts");
+  check_error(
+      [&] { return khop::sample_blocks(ctx, graph, {{"item", {0}}}, {{1}, {{"sells", {2}}}}); },
+      "no relation 'sells'");
+  check_error([&] { return khop::typed_fanouts({1, 1}, {{"buys", {2}}}); }, "'buys' has 1 fanouts");
   check_error([&] { small_shop.builder().add_edges({"item", "x", "user"}, {3}, {0}); },
               "src[0] is 3");
   check_error([&] { small_shop.builder().add_edges({"item", "like", "user"}, {0}, {0}); },
               "added already");
   check_error(
-      [&] { small_shop.builder().add_edges({"item", "x", "user", "like"}, {0}, {0}).build(ctx); },
+      [&] {
+        return small_shop.builder().add_edges({"item", "x", "user", "like"}, {0}, {0}).build(ctx);
+      },
       "their types differ");
 }

@@ -103,11 +103,11 @@ TEMPLATE_TEST_CASE("each step of a walk is along its edge id", "[sample]", ALL_B
   CHECK(wrong == 0);
   const khop::walk_options back{.against_edges = true};
   CHECK(values(on_host(ctx, khop::random_walks(ctx, graph, {7}, 0, back)).nodes) == ids{7});
-  check_error([&] { khop::random_walks(ctx, graph, {300}, 1, back); }, "starts[0] is 300");
+  check_error([&] { return khop::random_walks(ctx, graph, {300}, 1, back); }, "starts[0] is 300");
   check_error(
-      [&] { khop::random_walks(ctx, graph, {0}, 1, {.restart = 2, .against_edges = true}); },
+      [&] { return khop::random_walks(ctx, graph, {0}, 1, {.restart = 2, .against_edges = true}); },
       "restart is 2");
-  check_error([&] { khop::random_walks(ctx, graph, {0}, 1, back, khop::uniform(2)); },
+  check_error([&] { return khop::random_walks(ctx, graph, {0}, 1, back, khop::uniform(2)); },
               "a fanout of 1");
 }
 
@@ -136,7 +136,8 @@ TEMPLATE_TEST_CASE("metapath walks give PinSAGE its neighbors", "[sample]", ALL_
   CHECK(values(top.counts) == ids{2, 0});
   CHECK(values(top.neighbors) == ids{best, 1 - best});
   CHECK(values(top.visits) == ids{visits[at(best)], visits[at(1 - best)]});
-  check_error([&] { khop::metapath_walks(ctx, graph, {"on"}, {0}, 2); }, "'on' leads to 'board'");
+  check_error([&] { return khop::metapath_walks(ctx, graph, {"on"}, {0}, 2); },
+              "'on' leads to 'board'");
 }
 
 TEMPLATE_TEST_CASE("the most visited nodes are those of a plain count", "[sample]", ALL_BACKENDS) {
@@ -176,8 +177,9 @@ TEMPLATE_TEST_CASE("a walk follows the edges, or is refused", "[sample]", ALL_BA
   CHECK(walk(outgoing, 0, 2) == ids{0, 1, 2});
   CHECK(walk(path({.add_reverse = true}), 0, 1) == ids{0, 1});
   CHECK(walk(path({}), 2, 2, {.against_edges = true}) == ids{2, 1, 0});
-  check_error([&] { walk(path({}), 0, 2); }, "build it for direction::outgoing");
-  check_error([&] { walk(outgoing, 2, 2, {.against_edges = true}); }, "cannot go against them");
+  check_error([&] { return walk(path({}), 0, 2); }, "build it for direction::outgoing");
+  check_error([&] { return walk(outgoing, 2, 2, {.against_edges = true}); },
+              "cannot go against them");
   if constexpr (test::is_cpu<TestType>) {
     const auto both = test::graph_for(ctx, {{0, 1}, {1, 0}, 2});
     const auto weighed = [&](float back) {
@@ -186,8 +188,8 @@ TEMPLATE_TEST_CASE("a walk follows the edges, or is refused", "[sample]", ALL_BA
                         .nodes);
     };
     CHECK(weighed(1) == ids{0, 1});
-    check_error([&] { weighed(0); }, "direction::outgoing");
-    check_error([&] { walk(both, 0, 1, {.edge_ids = true}); }, "direction::outgoing");
+    check_error([&] { return weighed(0); }, "direction::outgoing");
+    check_error([&] { return walk(both, 0, 1, {.edge_ids = true}); }, "direction::outgoing");
     CHECK(walk(path({.add_reverse = true}), 0, 1, {.edge_ids = true}) == ids{0, 1});
     CHECK(values(khop::induced_subgraph(ctx, outgoing, ids{0, 1}).src) == ids{0});
     const test::scratch_folder folder;
@@ -199,6 +201,7 @@ TEMPLATE_TEST_CASE("a walk follows the edges, or is refused", "[sample]", ALL_BA
                            .add_nodes("a", 2)
                            .add_edges({"a", "to", "a", "to"}, {0}, {1})
                            .build(ctx);
-    check_error([&] { khop::metapath_walks(ctx, typed, {"to"}, {0}, 1); }, "direction::outgoing");
+    check_error([&] { return khop::metapath_walks(ctx, typed, {"to"}, {0}, 1); },
+                "direction::outgoing");
   }
 }

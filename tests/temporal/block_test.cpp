@@ -31,21 +31,21 @@ TEMPLATE_TEST_CASE("a block has its rows, neighbors and reads", "[temporal]", AL
   CHECK(seen(ctx, block.efeat("x")) == floats{101, -101, 103, -103, 100, -100});
   CHECK(block.srcfeat().data() == block.nfeat().data() + 4);
   CHECK(block.mail().shape() == khop::shape(5, 2, 1));
-  check_error([&] { block.nfeat("y"); }, "the store has no 'y'");
-  check_error([&] { block.template nfeat<double>(); }, "holds float32");
+  check_error([&] { return block.nfeat("y"); }, "the store has no 'y'");
+  check_error([&] { return block.template nfeat<double>(); }, "holds float32");
 
   const auto sources = block.srcfeat();
   block.clear_nbrs();
   CHECK((!block.has_nbrs() && block.efeat().empty() && block.nfeat().size() == 4));
   CHECK(seen(ctx, sources) == floats{2, -2, 2, -2, 1, -1});
-  check_error([&] { block.set_nbrs({2}, {0}, {0}, {1}); }, "dstindex[0] is 2");
-  check_error([&] { block.set_nbrs({0}, {4}, {0}, {1}); }, "srcnodes[0] is 4");
-  check_error([&] { block.set_nbrs({0, 0}, {0}, {0}, {1}); }, "have 2, 1 and 1 entries");
+  check_error([&] { return block.set_nbrs({2}, {0}, {0}, {1}); }, "dstindex[0] is 2");
+  check_error([&] { return block.set_nbrs({0}, {4}, {0}, {1}); }, "srcnodes[0] is 4");
+  check_error([&] { return block.set_nbrs({0, 0}, {0}, {0}, {1}); }, "have 2, 1 and 1 entries");
 
   constexpr std::int64_t late = 1'700'000'000'000;
   const khop::temporal_block given(tc, 3, {0}, {late + 1}, {0}, {1}, {9}, {late});
   CHECK((given.layer() == 3 && seen(ctx, given.time_deltas()) == floats{1}));
-  check_error([&] { given.efeat(); }, "eid[0] is 9");
+  check_error([&] { return given.efeat(); }, "eid[0] is 9");
 }
 
 #ifdef __CUDACC__
@@ -97,7 +97,7 @@ TEMPLATE_TEST_CASE("the next block asks at the edge's time or the root's", "[tem
   CHECK(&head.next_block() == &next);
   check_error([&] { khop::coalesce(next); }, "the block before");
   check_error([&] { head.next_block(true); }, "other arguments");
-  check_error([&] { head.clear_nbrs(); }, "call clear_next first");
+  check_error([&] { return head.clear_nbrs(); }, "call clear_next first");
   head.clear_next();
   auto& other = head.next_block(true, true).sample(5);
   CHECK(seen_ids(ctx, other.dstnodes()) == ids{0, 1});
@@ -124,16 +124,17 @@ TEST_CASE("frames and hooks carry any value type", "[temporal]") {
   const auto store = test::store_for(ctx, test::small_events);
   khop::temporal_context tc(ctx, store);
   auto block = khop::make_block<std::string>(tc, {0, 1, 0}, {9, 9, 9});
-  check_error([&] { block.dstdata().set("h", "ab"); }, "'h' has 2 rows, but the frame has 3");
-  check_error([&] { block.edata()["h"]; }, "the frame has no 'h'");
+  check_error([&] { return block.dstdata().set("h", "ab"); },
+              "'h' has 2 rows, but the frame has 3");
+  check_error([&] { return block.edata()["h"]; }, "the frame has no 'h'");
   block.dstdata().set("h", "abc");
   block.register_hook([](auto&, const std::string& text) { return text + "!"; });
   khop::dedup(block);
   const auto own = [](auto& self) { return self.dstdata()["h"]; };
-  check_error([&] { block.apply(own); }, "has no neighbors");
+  check_error([&] { return block.apply(own); }, "has no neighbors");
   CHECK(block.apply(own, false) == "aba!");
   CHECK(block.apply(own, false, false) == "ab");
-  check_error([&] { block.run_hooks("abc"); }, "has 3 rows, but the block has 2");
+  check_error([&] { return block.run_hooks("abc"); }, "has 3 rows, but the block has 2");
   block.clear_hooks();
   CHECK(block.run_hooks("x") == "x");
   block.sample(1).edata().set("w", "12");
@@ -160,7 +161,7 @@ TEMPLATE_TEST_CASE("edge operators group edges in any order", "[temporal]", ALL_
   CHECK(seen(ctx, khop::edge_reduce(block, rows)) == floats{2, 0, 5, 8});
   CHECK(seen(ctx, khop::edge_reduce(block, rows, khop::reduction::mean)) == floats{2, 0, 2.5, 8});
   CHECK(seen(ctx, khop::src_scatter(block, rows)) == floats{2, 13});
-  check_error([&] { khop::edge_reduce(block, floats(3)); }, "the block has 4 edges");
+  check_error([&] { return khop::edge_reduce(block, floats(3)); }, "the block has 4 edges");
 
   const float never = -std::numeric_limits<float>::infinity();
   const auto shares = seen(

@@ -90,8 +90,8 @@ class interleaving {
       const auto seed = static_cast<std::size_t>(batch.sample.nodes[0]);
       REQUIRE(batch.sample.num_edges() == now_.events.history(batch.sample.nodes[0], 50).size());
       REQUIRE(batch.features.get<std::int64_t>("x")[0] == now_.x[seed]);
-      test::check_error([&] { store_.drop_before(ctx_, 0); }, "between epochs");
-      test::check_error([&] { x().update(ctx_, ids{-1}, {0}); }, "between epochs");
+      test::check_error([&] { return store_.drop_before(ctx_, 0); }, "between epochs");
+      test::check_error([&] { return x().update(ctx_, ids{-1}, {0}); }, "between epochs");
       if (below(3) == 0) break;
     }
   }

@@ -15,10 +15,10 @@ TEMPLATE_TEST_CASE("memory is updated, backed up, restored and reset", "[tempora
   const auto now = [&] {
     return std::pair(seen(ctx, memory.rows().read(ctx)), seen_ids(ctx, memory.times().read(ctx)));
   };
-  check_error([&] { memory.restore(ctx); }, "no backup");
+  check_error([&] { return memory.restore(ctx); }, "no backup");
   memory.update(ctx, {2, 0, 2}, {1, 2, 3}, {4, 5, 6});
-  check_error([&] { memory.update(ctx, {1, 3}, {9, 9}, {9, 9}); }, "ids[1] is 3");
-  check_error([&] { memory.update(ctx, {1}, {9}, {9, 9}); }, "times has 2 entries");
+  check_error([&] { return memory.update(ctx, {1, 3}, {9, 9}, {9, 9}); }, "ids[1] is 3");
+  check_error([&] { return memory.update(ctx, {1}, {9}, {9, 9}); }, "times has 2 entries");
   memory.backup(ctx);
   memory.grow(ctx, 4);
   CHECK(now() == std::pair(floats{2, 0, 3, 0}, ids{5, 0, 6, 0}));
@@ -26,7 +26,7 @@ TEMPLATE_TEST_CASE("memory is updated, backed up, restored and reset", "[tempora
   memory.restore(ctx);
   CHECK(now() == std::pair(floats{2, 0, 3, 0}, ids{5, 0, 6, 0}));
   khop::cache_rows(ctx, memory.rows(), 1000, ids(4, 1));
-  check_error([&] { memory.reset(ctx); }, "has a cache");
+  check_error([&] { return memory.reset(ctx); }, "has a cache");
   khop::drop_cache(memory.rows());
   memory.reset(ctx);
   CHECK(now() == std::pair(floats(4), ids(4)));
@@ -37,8 +37,8 @@ TEMPLATE_TEST_CASE("a mailbox takes repeated ids in order", "[temporal]", ALL_BA
   khop::mailbox<> box(ctx, 2, 3, 1);
   box.store(ctx, {1, 0, 1}, {1, 2, 3}, {11, 12, 13});
   box.store(ctx, {1, 1, 1, 1, 1}, {4, 5, 6, 7, 8}, {14, 15, 16, 17, 18});
-  check_error([&] { box.store(ctx, {0, 2}, {9, 9}, {9, 9}); }, "ids[1] is 2");
-  check_error([&] { box.store(ctx, {0}, {9, 9}, {9}); }, "values has the shape");
+  check_error([&] { return box.store(ctx, {0, 2}, {9, 9}, {9, 9}); }, "ids[1] is 2");
+  check_error([&] { return box.store(ctx, {0}, {9, 9}, {9}); }, "values has the shape");
   CHECK(seen(ctx, box.mail().read(ctx)) == floats{2, 0, 0, 8, 6, 7});
   CHECK(seen_ids(ctx, box.times().read(ctx)) == ids{12, 0, 0, 18, 16, 17});
   CHECK(seen_ids(ctx, box.received().read(ctx)) == ids{1, 7});
@@ -50,7 +50,7 @@ TEMPLATE_TEST_CASE("a feature grows, and a borrowed buffer is left alone", "[tem
   ids buffer{0, 1, -1, -1};
   auto x = test::placed(ctx, khop::feature(khop::view<std::int64_t>(buffer.data(), 2), {1, 2}));
   for (std::int64_t row = 1; row < 50; ++row) x.append(ctx, test::iota(2, 2 * row));
-  check_error([&] { x.append(ctx, ids{1}); }, "rows have the shape (2,)");
+  check_error([&] { return x.append(ctx, ids{1}); }, "rows have the shape (2,)");
   CHECK(seen_ids(ctx, x.read(ctx)) == test::iota(100));
   CHECK(buffer == ids{0, 1, -1, -1});
 }
@@ -60,21 +60,21 @@ TEMPLATE_TEST_CASE("a store's tables grow and shrink with its graph", "[temporal
   auto store = test::store_for(ctx, test::small_events);
   const khop::feature_store rows{{"x", test::named_rows(1, 4)},
                                  {khop::edge_key("x"), test::named_rows(2, 104)}};
-  check_error([&] { store.append(ctx, {4}, {0}, {8}, {1, rows}); },
+  check_error([&] { return store.append(ctx, {4}, {0}, {8}, {1, rows}); },
               "'edge/x' has 4 rows and gets 2");
-  check_error([&] { store.append(ctx, {3}, {0}, {8}); }, "'edge/x' needs 1 more rows");
-  check_error([&] { store.append(ctx, {4, 5}, {0, 4}, {8, 9}, {1, rows}); }, "src[1] is 5");
+  check_error([&] { return store.append(ctx, {3}, {0}, {8}); }, "'edge/x' needs 1 more rows");
+  check_error([&] { return store.append(ctx, {4, 5}, {0, 4}, {8, 9}, {1, rows}); }, "src[1] is 5");
   CHECK(store.features.at("x").num_rows() == 4);
   CHECK(test::values(store.append(ctx, {4, 0}, {0, 4}, {8, 9}, {1, rows})) == ids{4, 5});
   CHECK((store.memory->num_nodes() == 5 && store.mailbox->num_nodes() == 5));
 
   if constexpr (!test::is_cpu<TestType>) {
     khop::cpu host;
-    check_error([&] { store.drop_before(host, 6); }, "with a GPU context");
-    check_error([&] { store.append(host, {}, {}, {}, {1, {{"x", test::named_rows(1)}}}); },
+    check_error([&] { return store.drop_before(host, 6); }, "with a GPU context");
+    check_error([&] { return store.append(host, {}, {}, {}, {1, {{"x", test::named_rows(1)}}}); },
                 "with a GPU context");
   }
-  check_error([&] { store.drop_before(ctx, 5.5); }, "the time is 5.5");
+  check_error([&] { return store.drop_before(ctx, 5.5); }, "the time is 5.5");
   CHECK((store.graph().num_edges() == 6 && store.graph().num_nodes() == 5));
   store.drop_before(ctx, 6);
   if constexpr (!test::is_cpu<TestType>) store.refresh(ctx);
@@ -84,7 +84,7 @@ TEMPLATE_TEST_CASE("a store's tables grow and shrink with its graph", "[temporal
   CHECK(seen(ctx, block.sample(5).efeat()) == floats{104, -104, 103, -103});
   CHECK(seen(ctx, block.srcfeat()) == floats{4, -4, 2, -2});
   block.set_nbrs({0}, {1}, {0}, {5});
-  check_error([&] { block.efeat(); }, "have been dropped");
+  check_error([&] { return block.efeat(); }, "have been dropped");
 }
 
 TEST_CASE("a saved store comes back whole", "[temporal]") {

@@ -2,19 +2,16 @@
 // included already, such as PyTorch's, or else <dlpack/dlpack.h>.
 #pragma once
 
-#ifndef DLPACK_DLPACK_H_
-#include <dlpack/dlpack.h>
-#endif
-
-#include <cstdint>
 #include <memory>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "khop/core/dtype.hpp"
-#include "khop/interop/foreign.hpp"
+#include "khop/detail/foreign.hpp"
+
+#ifndef DLPACK_DLPACK_H_
+#include <dlpack/dlpack.h>
+#endif
 
 namespace khop {
 namespace detail {

@@ -6,14 +6,12 @@
 #include <c10/core/GradMode.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 
-#include <cstdint>
 #include <memory>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
-#include "khop/interop/foreign.hpp"
-#include "khop/temporal/frame.hpp"
+#include "khop/detail/foreign.hpp"
+#include "khop/feature_store.hpp"
 
 namespace khop {
 

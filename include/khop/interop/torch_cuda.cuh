@@ -5,9 +5,8 @@
 #include <c10/cuda/CUDAFunctions.h>
 #include <c10/cuda/CUDAStream.h>
 
-#include <cstddef>
-
-#include "khop/gpu/backend.cuh"
+#include "khop/devices.cuh"
+#include "khop/interop/torch.hpp"
 
 namespace khop {
 

@@ -2,16 +2,13 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <numeric>
+#include <utility>
 #include <vector>
 
-#include "khop/graph/files.hpp"
+#include "khop/detail/io/graphs.hpp"
 #include "khop/interop/mpi/group.hpp"
-#include "khop/io/npy.hpp"
 
 namespace khop {
 

@@ -2,15 +2,15 @@
 // Within the part an edge's id is its position, and becomes the global id as it is sent.
 #pragma once
 
-#include <cstddef>
+#include <algorithm>
 #include <filesystem>
 #include <memory>
 #include <numeric>
+#include <utility>
 
-#include "khop/graph/temporal_files.hpp"
-#include "khop/graph/weights.hpp"
-#include "khop/interop/mpi/book.hpp"
-#include "khop/interop/mpi/part_reader.hpp"
+#include "khop/detail/feature/reduce.hpp"
+#include "khop/detail/mpi/part_reader.hpp"
+#include "khop/detail/mpi/remote_hop.hpp"
 
 namespace khop {
 
@@ -46,6 +46,9 @@ class partitioned_graph {
   graph_facts facts() const {
     return {local().facts().identity, part_->id_limit, part_->id_kind != edge_id_kind::dropped};
   }
+
+  /// Runs one sampling call on all ranks at once, so that an error on one is an error on all.
+  auto collectively(const auto& call) const { return book_.group().channel().together(call); }
 
   std::uint64_t serial() const { return part_->serial; }
   const local_type& local() const { return part_->edges; }

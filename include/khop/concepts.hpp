@@ -1,0 +1,106 @@
+// What khop's calls accept: integers, ranges, times, contexts and kinds of graph.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <type_traits>
+#include <utility>
+
+#include "khop/memory.hpp"
+
+namespace khop {
+
+template <class T>
+concept integer = std::integral<T> && !std::same_as<T, bool>;
+
+/// What a graph may use for its node ids and for its edge offsets.
+template <class T>
+concept index_type = integer<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+namespace detail {
+
+/// Thrust's device vectors wrap their pointers.
+template <class R>
+concept wraps_pointer =
+    requires(R& range) { requires std::is_pointer_v<decltype(range.data().get())>; };
+
+template <class R>
+auto data_of(R& range) -> decltype(std::data(range))
+  requires(!wraps_pointer<R>)
+{
+  return std::data(range);
+}
+
+template <wraps_pointer R>
+auto data_of(R& range) {
+  return range.data().get();
+}
+
+}  // namespace detail
+
+/// Anything with a pointer and a size: khop's arrays and views, vectors, Thrust's too, spans, C
+/// arrays.
+template <class R>
+concept contiguous = requires(R& range) {
+  requires std::is_pointer_v<decltype(detail::data_of(range))>;
+  std::size(range);
+};
+
+template <contiguous R>
+using element_of = std::remove_cvref_t<decltype(*detail::data_of(std::declval<R&>()))>;
+
+template <class R>
+concept integer_range = contiguous<R> && integer<element_of<R>>;
+
+/// What a braced list of ids is taken as.
+using id_list = std::initializer_list<std::int64_t>;
+
+/// A range that does not say where it lives is on the host, unless it wraps its pointer.
+template <class R>
+inline constexpr place place_of =
+    detail::wraps_pointer<std::remove_reference_t<R>> ? place::device : place::host;
+
+template <class R>
+  requires std::is_same_v<decltype(std::remove_cvref_t<R>::memory), const place>
+inline constexpr place place_of<R> = std::remove_cvref_t<R>::memory;
+
+/// A range whose elements outlive the expression that names it: an lvalue, a view or a span.
+template <class R>
+concept borrowable = contiguous<R> && (std::is_lvalue_reference_v<R> ||
+                                       std::ranges::enable_borrowed_range<std::remove_cvref_t<R>>);
+
+template <class T>
+concept time_type =
+    (index_type<T> && std::is_signed_v<T>) || std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+template <class R>
+concept time_range = integer_range<R> || (contiguous<R> && time_type<element_of<R>>);
+
+/// khop::cpu or khop::gpu.
+template <class C>
+concept context = std::constructible_from<typename C::job, C&>;
+
+template <class C>
+concept gpu_context = context<C> && C::memory == place::device;
+
+/// The time type of a graph without times.
+struct untimed {};
+
+/// A graph, or a view of one, whose edges have times.
+template <class Graph>
+concept timed = !std::is_same_v<typename Graph::time_type, untimed>;
+
+template <class Graph>
+concept untimed_graph = std::is_same_v<typename Graph::time_type, untimed>;
+
+/// A graph with named types of nodes and edges.
+template <class Graph>
+concept typed = requires(const Graph& graph) { graph.schema(); };
+
+/// A graph with times and no types. Calls take the seeds' times as an argument after the seeds.
+template <class Graph>
+concept takes_times = timed<Graph> && !typed<Graph>;
+
+}  // namespace khop

@@ -1,0 +1,153 @@
+// One rule that stands for those of all relations, so that a hop of a typed graph is one expand. It
+// reads each relation's rule from a table of bytes, in which rules of several types may lie.
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+#include <utility>
+
+#include "khop/hops.hpp"
+
+namespace khop::detail {
+
+/// The plan of one of several rules, from or to that of the rule that stands for all of them.
+template <class To, class From>
+KHOP_HOST_DEVICE To recast_plan(const From& from) {
+  To to{from.count, {}, from.as_stored};
+  memcpy(static_cast<void*>(&to.state), &from.state, lesser(sizeof to.state, sizeof from.state));
+  return to;
+}
+
+template <class... Types>
+struct room_for_one_of {
+  alignas(std::max({alignof(Types)...})) std::byte bytes[std::max({sizeof(Types)...})];
+};
+
+/// The queries of one relation are consecutive.
+template <class Node, class Query, class... Rules>
+struct relation_rules {
+  struct entry {
+    room_for_one_of<Rules...> rule;
+    std::size_t kind;  ///< which of the types it has
+  };
+
+  template <class Rule>
+  using plan_by = decltype(std::declval<const Rule&>().plan(column<Node>(), Query()));
+  using any_plan = selection<room_for_one_of<decltype(plan_by<Rules>::state)...>>;
+
+  const entry* entries;              ///< for each relation
+  const std::uint32_t* relation_of;  ///< for each query
+  std::size_t most;
+
+  /// Calls f(the rule of a query).
+  template <std::size_t Kind = 0, class F>
+  KHOP_HOST_DEVICE auto with_rule(std::size_t row, const F& f) const {
+    const entry& found = entries[relation_of[row]];
+    if constexpr (Kind + 1 < sizeof...(Rules)) {
+      if (found.kind != Kind) return with_rule<Kind + 1>(row, f);
+    }
+    return f(
+        *reinterpret_cast<const std::tuple_element_t<Kind, std::tuple<Rules...>>*>(&found.rule));
+  }
+
+  KHOP_HOST_DEVICE std::size_t bound() const { return most; }
+
+  KHOP_HOST_DEVICE any_plan plan(column<Node> edges, Query asked) const {
+    return with_rule(asked.row, [&](const auto& rule) {
+      return recast_plan<any_plan>(rule.plan(edges, asked));
+    });
+  }
+
+  /// The rule of one query, as a backend sees it.
+  struct for_query {
+    const relation_rules& rules;
+    std::size_t row;
+
+    KHOP_HOST_DEVICE void pick(const decltype(any_plan::state)& state, generator& random,
+                               picks& out) const {
+      rules.with_rule(row, [&]<class Rule>(const Rule& rule) {
+        rule.pick(recast_plan<plan_by<Rule>>(any_plan{0, state}).state, random, out);
+      });
+    }
+  };
+};
+
+template <class Node, class Query, class... Rules>
+KHOP_HOST_DEVICE auto rule_for(const relation_rules<Node, Query, Rules...>& rules,
+                               std::size_t row) {
+  return typename relation_rules<Node, Query, Rules...>::for_query{rules, row};
+}
+
+/// Hands each run of one relation's queries to that rule's own batched form.
+template <class Node, class Query, class... Rules>
+struct batched_rule<relation_rules<Node, Query, Rules...>> {
+  using all_rules = relation_rules<Node, Query, Rules...>;
+
+  template <class Plan>
+  struct recast_rows {
+    const planned_row<typename all_rules::any_plan>* rows;
+
+    planned_row<Plan> operator[](std::size_t i) const {
+      return {recast_plan<Plan>(rows[i]), rows[i].first};
+    }
+  };
+
+  template <class Task>
+  static void pick(const all_rules& rules, const Task& task, isa set) {
+    for (Task run = task; run.begin < task.end; run.begin = run.end) {
+      std::size_t edges = 0;
+      for (run.end = run.begin;
+           run.end < task.end && rules.relation_of[run.end] == rules.relation_of[run.begin];)
+        edges += task.rows[run.end++].count;
+      rules.with_rule(run.begin, [&]<class Rule>(const Rule& rule) {
+        using own_rows = recast_rows<typename all_rules::template plan_by<Rule>>;
+        batched_rule<Rule>::pick(rule, run.with_rows(own_rows{task.rows}), set);
+      });
+      run.positions += edges;
+    }
+  }
+};
+
+/// The checked rule of each relation, for as long as one hop runs.
+template <class Job, class Graph, class... Rules>
+class relation_table {
+  using all_rules = relation_rules<typename Graph::node_type, query_for<Graph>, Rules...>;
+
+ public:
+  relation_table(Job& job, const Graph& graph, by_relation<Rules...> given)
+      : given_(std::move(given)),
+        entries_(graph.schema().relations.size()),
+        bounds_(entries_.size()) {
+    const auto enter = [&](std::size_t relation, std::size_t kind, const auto& rule) {
+      check_rule(rule, job, graph.flat().facts());
+      std::memcpy(&entries_[relation].rule, static_cast<const void*>(&rule), sizeof rule);
+      entries_[relation].kind = kind;
+      bounds_[relation] = rule.bound();
+    };
+    for (std::size_t relation = 0; relation < entries_.size(); ++relation)
+      enter(relation, 0, given_.all());
+    std::size_t kind = 0;
+    const auto enter_named = [&](const auto& named) {
+      for (const auto& [name, rule] : named) enter(graph.schema().relation_index(name), kind, rule);
+      ++kind;
+    };
+    std::apply([&](const auto&... named) { (enter_named(named), ...); }, given_.some());
+    held_ = job.input(entries_);
+  }
+
+  /// The most edges of one query of each relation.
+  const list<std::size_t>& bounds() const { return bounds_; }
+
+  all_rules rules(const std::uint32_t* relation_of) const {
+    return {held_, relation_of, bounds_.empty() ? 0 : std::ranges::max(bounds_)};
+  }
+
+ private:
+  by_relation<Rules...> given_;
+  list<typename all_rules::entry> entries_;
+  list<std::size_t> bounds_;
+  const all_rules::entry* held_ = nullptr;
+};
+
+}  // namespace khop::detail

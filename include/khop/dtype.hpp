@@ -1,0 +1,111 @@
+// An element type as a value, for tables and files whose type is known only at run time.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "khop/detail/portable/arithmetic.hpp"
+
+namespace khop {
+
+/// IEEE binary16: NumPy's float16.
+struct half {
+  std::uint16_t bits;
+
+  KHOP_HOST_DEVICE bool operator==(half other) const {
+    return static_cast<float>(*this) == static_cast<float>(other);
+  }
+
+  KHOP_HOST_DEVICE static half from(float value) {
+    const auto wide = detail::same_bits<std::uint32_t>(value);
+    const std::uint32_t size = wide & 0x7FFFFFFF;
+    std::uint32_t narrow = 0;
+    if (size >= 0x47800000) {
+      narrow = size > 0x7F800000 ? 0x7E00 : 0x7C00;
+    } else if (size >= 0x38800000) {
+      narrow = detail::shift_rounding(size - 0x38000000, 13);
+    } else if (size >= 0x33000000) {
+      narrow = detail::shift_rounding((size & 0x7FFFFF) | 0x800000, 126 - (size >> 23));
+    }
+    return {static_cast<std::uint16_t>((wide >> 16 & 0x8000) | narrow)};
+  }
+
+  KHOP_HOST_DEVICE explicit operator float() const {
+    const std::uint32_t size = bits & 0x7FFFU;
+    std::uint32_t wide = (size << 13) + 0x38000000;
+    if (size >= 0x7C00) wide |= size > 0x7C00 ? 0x7FC00000 : 0x7F800000;  // a NaN becomes quiet
+    if (size < 0x400) wide = detail::same_bits<std::uint32_t>(static_cast<float>(size) * 0x1p-24F);
+    return detail::same_bits<float>(wide | (bits & 0x8000U) << 16);
+  }
+};
+
+/// The high half of a float.
+struct bfloat16 {
+  std::uint16_t bits;
+
+  KHOP_HOST_DEVICE bool operator==(bfloat16 other) const {
+    return static_cast<float>(*this) == static_cast<float>(other);
+  }
+
+  KHOP_HOST_DEVICE static bfloat16 from(float value) {
+    const auto wide = detail::same_bits<std::uint32_t>(value);
+    const bool is_nan = (wide & 0x7FFFFFFF) > 0x7F800000;
+    return {
+        static_cast<std::uint16_t>(is_nan ? wide >> 16 | 0x40 : detail::shift_rounding(wide, 16))};
+  }
+
+  KHOP_HOST_DEVICE explicit operator float() const {
+    return detail::same_bits<float>(std::uint32_t{bits} << 16);
+  }
+};
+
+struct dtype {
+  /// NumPy's 'b' bool, 'i' signed, 'u' unsigned, 'f' float, 'c' complex, 'V' other; and 'B'
+  /// bfloat16.
+  char kind = 'V';
+  std::size_t size = 0;
+
+  friend bool operator==(const dtype&, const dtype&) = default;
+};
+
+/// May be specialised for a type that has the bits of one of these, such as CUDA's __half.
+template <class T>
+inline constexpr dtype dtype_of = {std::is_same_v<T, bool>       ? 'b'
+                                   : std::is_floating_point_v<T> ? 'f'
+                                   : std::is_signed_v<T>         ? 'i'
+                                   : std::is_unsigned_v<T>       ? 'u'
+                                                                 : 'V',
+                                   sizeof(T)};
+template <>
+inline constexpr dtype dtype_of<half> = {'f', 2};
+template <>
+inline constexpr dtype dtype_of<bfloat16> = {'B', 2};
+
+/// std::complex, known by its members, since <complex> is slow to compile.
+template <class T>
+  requires std::is_floating_point_v<decltype(T().imag())>
+inline constexpr dtype dtype_of<T> = {'c', sizeof(T)};
+
+/// NumPy's name: "float32".
+inline std::string to_string(dtype type) {
+  if (type.kind == 'b') return "bool";
+  const char* const kind = type.kind == 'f'   ? "float"
+                           : type.kind == 'B' ? "bfloat"
+                           : type.kind == 'c' ? "complex"
+                           : type.kind == 'i' ? "int"
+                           : type.kind == 'u' ? "uint"
+                                              : "void";
+  return detail::concat(kind, 8 * type.size);
+}
+
+namespace detail {
+
+inline void require_type(dtype found, dtype wanted, std::string_view name) {
+  if (found != wanted) {
+    fail(name, " holds ", to_string(found), ", but ", to_string(wanted), " was asked for");
+  }
+}
+
+}  // namespace detail
+
+}  // namespace khop

@@ -1,0 +1,240 @@
+// A table with a row for each node or edge, read and updated by id. The work is done on bytes and a
+// row width; the element type only names what goes in and comes back.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <map>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "khop/detail/feature/update.hpp"
+#include "khop/detail/misuse.hpp"
+
+namespace khop {
+
+using feature_metadata = std::map<std::string, std::string>;
+
+/// A feature of any element type. Copies are handles of one table: what is done through one,
+/// pinning included, shows through all. Reads are safe from many threads; anything else needs the
+/// table alone, and is refused otherwise.
+class any_feature {
+ public:
+  [[gnu::cold]] explicit any_feature(detail::feature_table table)
+      : table_(std::make_shared<shared_table>(std::move(table))) {}
+  // A move copies too, so that no handle is left without a table.
+  any_feature(const any_feature&) = default;
+  any_feature& operator=(const any_feature&) = default;
+
+  dtype type() const { return table_->type; }
+  std::size_t num_rows() const { return table_->num_rows; }
+  shape row_shape() const { return table_->row_shape; }
+  place where() const { return table_->memory.where; }
+  /// Whether rows can be updated.
+  bool writable() const { return table_->memory.writable; }
+  const feature_metadata& metadata() const { return table_->metadata; }
+  feature_metadata& metadata() { return table_->metadata; }
+
+  /// Waits until the updates of a file that is mapped for writing are on the disk.
+  void flush() const {
+    const detail::placed_bytes& memory = table_->memory;
+    if (memory.backing == nullptr || !memory.writable) return;
+    detail::require_live_file(*table_);
+    const std::size_t lead = reinterpret_cast<std::uintptr_t>(memory.data) % detail::page_size();
+    if (::msync(memory.mutable_data() - lead, lead + memory.size, MS_SYNC) != 0)
+      detail::fail_system("write", "the feature's file");
+    if (table_->file_metadata.value_or(metadata()) != metadata())
+      detail::fail(
+          "the rows are on the disk, but changed metadata is not: call khop::save_feature");
+  }
+
+  /// For its type and shape. Its rows are reached through the next three.
+  const detail::feature_table& table() const { return *table_; }
+
+  detail::in_use<const detail::feature_table> table_to_read() const {
+    return {begin_use(detail::use::reads), *table_};
+  }
+
+  detail::in_use<detail::feature_table> table_to_change() const {
+    auto alone = table_to_grow();
+    table_->revision = detail::new_revision();
+    return alone;
+  }
+
+  /// For changes that leave the present rows as they are.
+  detail::in_use<detail::feature_table> table_to_grow() const {
+    return {begin_use(detail::use::changes), *table_};
+  }
+
+  /// A number that no other table has, and that changes with every update.
+  std::uint64_t revision() const { return table_->revision; }
+
+  /// Another feature, with no cache, over f(this one's memory).
+  template <class F>
+  any_feature with_memory(const F& f) const {
+    const auto reading = table_to_read();
+    detail::expect_scan(table_->memory);
+    return any_feature(table_->over(f(table_->memory)));
+  }
+
+  template <class F>
+  void replace_memory(const F& f) {
+    const auto alone = table_to_grow();
+    table_->memory = f(table_->memory);
+    table_->spare_bytes = 0;
+  }
+
+ protected:
+  [[gnu::cold]] any_feature(dtype element, const shape& dims, std::size_t values,
+                            const feature_metadata& notes)
+      : table_(std::make_shared<shared_table>(element, dims, values)) {
+    metadata() = feature_metadata(notes);
+  }
+
+ private:
+  struct shared_table : detail::feature_table {
+    using feature_table::feature_table;
+    explicit shared_table(detail::feature_table table) : feature_table(std::move(table)) {}
+
+    detail::users users;
+    std::uint64_t revision = detail::new_revision();
+  };
+
+  [[gnu::noinline]] detail::use begin_use(detail::use::kind how) const {
+    return {std::shared_ptr<const detail::users>(table_, &table_->users), how, "this feature"};
+  }
+
+  std::shared_ptr<shared_table> table_;
+};
+
+template <class R, class T>
+concept range_of = contiguous<R> && std::is_same_v<element_of<R>, T>;
+
+template <class T>
+class feature : public any_feature {
+  static_assert(std::is_trivially_copyable_v<T>, "a feature's elements must be trivially copyable");
+
+ public:
+  using value_type = T;
+
+  /// Takes over a temporary or moved array, and borrows an lvalue or a view, which must then
+  /// outlive the feature. A one-dimensional table has rows of one value.
+  template <range_of<T> R>
+  // NOLINTNEXTLINE(bugprone-forwarding-reference-overload): a feature is no range
+  explicit feature(R&& values) : feature(std::forward<R>(values), shape_of(values)) {}
+
+  /// The same, with the rows along the first of `dims`.
+  template <range_of<T> R>
+  feature(R&& values, const shape& dims, const feature_metadata& notes = {})
+      : any_feature(dtype_of<T>, dims, std::size(values), notes) {
+    table_to_change()->memory = detail::hold(std::forward<R>(values));
+  }
+
+  /// Throws unless `untyped` holds T.
+  explicit feature(const any_feature& untyped) : any_feature(untyped) {
+    detail::require_type(type(), dtype_of<T>, "the feature");
+  }
+
+  /// The whole table, unless it is on a device. Valid until the table is replaced.
+  view<const T> read() const& {
+    detail::require_on_host(table().memory, "the feature");
+    detail::expect_scan(table().memory);
+    return table().memory.template as<T>();
+  }
+  void read() const&& = delete;
+
+  /// A copy of the whole table, in the context's memory.
+  template <context Ctx>
+  array<T, Ctx::memory> read(Ctx& ctx) const {
+    return slice(ctx, 0, num_rows());
+  }
+
+  /// A copy of `count` rows from `first` on.
+  template <context Ctx>
+  array<T, Ctx::memory> slice(Ctx& ctx, std::size_t first, std::size_t count) const {
+    const auto reading = table_to_read();
+    return detail::slice_rows<T>(ctx, reading, first, count, row_shape().stacked(count));
+  }
+
+  /// The rows of `ids`, in their order, in the context's memory.
+  template <context Ctx, integer_range Ids = id_list>
+  array<T, Ctx::memory> read(Ctx& ctx, const Ids& ids) const {
+    const auto reading = table_to_read();
+    auto rows = ctx.template allocate<T>(reading->row_shape.stacked(std::size(ids)));
+    detail::read_rows(ctx, reading, ids, detail::bytes_of(rows));
+    return rows;
+  }
+
+  /// The same into the front of `out`, which is left alone if an id is bad. A GPU writes to device
+  /// or pinned memory.
+  template <context Ctx, integer_range Ids = id_list, borrowable Out>
+    requires std::is_same_v<decltype(detail::data_of(std::declval<Out&>())), T*>
+  void read(Ctx& ctx, const Ids& ids, Out&& out) const {
+    detail::read_rows(ctx, table_to_read(), ids, detail::bytes_of(out));
+  }
+
+  void read(KHOP_MISUSE) const = delete;  // takes (non-const ctx, array of integer ids[, out])
+
+  /// The rows of `ids` of a half or bfloat16 table, converted as they are read.
+  template <context Ctx, integer_range Ids = id_list>
+    requires std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, float>
+  array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids) const {
+    const auto reading = table_to_read();
+    const std::size_t count = detail::list_size(ids, "ids");
+    typename Ctx::job job(ctx);
+    auto out = job.template allocate<float>(table().row_shape.stacked(count));
+    detail::use_rows(job, table(), job.input(ids), count, [&](const auto& rows) {
+      reduce_rows<T>(job, rows, {nullptr, count, false}, out.data());
+    });
+    return out;
+  }
+
+  /// Sets row ids[i] to row i of `values`; the last of repeated ids wins. Checks come before
+  /// writes.
+  template <context Ctx, range_of<T> Values, integer_range Ids = id_list>
+  void update(Ctx& ctx, const Values& values, const Ids& ids) {
+    detail::update_rows(ctx, table_to_change(), values, ids);
+  }
+
+  /// Replaces the table by a copy of `other` in the same kind of place, shape included, unless
+  /// `other` is flat and has as many values. Shared memory and a file mapped for writing are
+  /// written, and cannot change their shape. Any other file or borrowed buffer is let go unchanged.
+  template <context Ctx>
+  void update(Ctx& ctx, const feature& other) {
+    const auto alone = table_to_change();
+    detail::replace_table(ctx, alone, other.table_to_read());
+  }
+
+  template <context Ctx, range_of<T> Values>
+  void update(Ctx& ctx, const Values& values) {
+    update(ctx, feature(values));
+  }
+
+  void update(KHOP_MISUSE) const = delete;  // takes (non-const ctx, array of T[, integer ids])
+
+  /// Adds rows at the end, in amortised constant time each. A borrowed buffer or a read-only file
+  /// is first copied, and let go.
+  template <context Ctx, range_of<T> Values>
+  void append(Ctx& ctx, const Values& values) {
+    const auto alone = table_to_grow();
+    const detail::placed_bytes added = detail::bytes_of(values);
+    const std::size_t count = detail::count_rows(table(), shape_of(values));
+    const detail::placed_bytes held = table().memory;  // the values may be some of these
+    detail::reserve_rows(ctx, alone, num_rows() + count);
+    detail::append_rows(ctx, alone, added, count);
+  }
+
+  template <class F>
+  feature with_memory(const F& f) const {
+    return feature(any_feature::with_memory(f));
+  }
+};
+
+template <contiguous R>
+feature(R&&) -> feature<element_of<R>>;
+
+template <contiguous R>
+feature(R&&, const shape&, const feature_metadata& = {}) -> feature<element_of<R>>;
+
+}  // namespace khop

@@ -1,0 +1,164 @@
+// TODO
+#pragma once
+
+#include <fcntl.h>
+
+#include <array>
+#include <filesystem>
+
+#include "khop/detail/io/features.hpp"
+#include "khop/detail/io/shared.hpp"
+#include "khop/temporal_store.hpp"
+
+namespace khop {
+
+/// Writes the folder, or replaces what was saved in it, whole or not at all.
+template <class Node, class Offset>
+void save_csc(const std::filesystem::path& folder, const csc<Node, Offset>& graph) {
+  using namespace detail;
+  const auto colptr = graph.colptr();
+  const bool has_ids = graph.id_kind() != edge_id_kind::position;
+  const std::array<std::int64_t, 1> layout{(graph.direction() == direction::outgoing ? 1 : 0) +
+                                           (graph.rectangular() ? 2 : 0)};
+  part_names parts{"colptr.npy", "row.npy"};
+  if (has_ids) parts.emplace_back("edge_ids.npy");
+  if (layout[0] != 0) parts.emplace_back("khop_layout.npy");
+  folder_save save(folder, graph_folder, parts, {"edge_ids.npy", "khop_layout.npy"});
+  add_array(save, "colptr.npy", colptr);
+  add_array(save, "row.npy", graph.row());
+  if (has_ids) add_array(save, "edge_ids.npy", graph.edge_ids());
+  if (layout[0] != 0) add_array(save, "khop_layout.npy", layout);
+  save.publish();
+}
+
+/// Reads a saved graph into host memory, and checks it.
+template <index_type Node = std::int32_t, index_type Offset = std::int64_t, context Ctx>
+csc<Node, Offset> load_csc(Ctx& ctx, const std::filesystem::path& folder) {
+  return detail::load_columns<Node, Offset>(ctx, {folder, detail::graph_folder});
+}
+
+/// Maps a saved graph, and checks it.
+template <index_type Node = std::int32_t, index_type Offset = std::int64_t, context Ctx>
+csc<Node, Offset> map_csc(Ctx& ctx, const std::filesystem::path& folder) {
+  return detail::open_csc<Node, Offset>(
+      ctx, {folder, detail::graph_folder}, "",
+      []<class T>(T, detail::file& part) { return detail::map_as<const T>(part); });
+}
+
+/// Writes the folder, or replaces what was saved in it, whole or not at all.
+template <class Node, class Offset, class Time>
+void save_temporal_graph(const std::filesystem::path& folder,
+                         const temporal_graph<Node, Offset, Time>& graph) {
+  using namespace detail;
+  const use reading = graph.begin_use(use::reads);
+  folder_save save(folder, temporal_graph_folder, temporal_graph_parts(graph, ""),
+                   {"khop_node_times.npy"});
+  add_temporal_graph(save, "", graph);
+  save.publish();
+}
+
+/// Reads a saved graph into host memory, and checks it.
+template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
+          time_type Time = std::int64_t>
+temporal_graph<Node, Offset, Time> load_temporal_graph(cpu& ctx,
+                                                       const std::filesystem::path& folder) {
+  return detail::read_temporal_graph<Node, Offset, Time>(
+      ctx, {folder, detail::temporal_graph_folder}, "");
+}
+
+/// A feature of whatever type the file holds, with its metadata.
+inline any_feature open_feature(const std::filesystem::path& path, access how = access::map,
+                                load_options options = {}) {
+  detail::file source(path, how == access::map_write ? O_RDWR : O_RDONLY);
+  return detail::read_feature(source, how, options);
+}
+
+template <class T>
+feature<T> open_feature(const std::filesystem::path& path, access how = access::map,
+                        load_options options = {}) {
+  const any_feature opened = open_feature(path, how, options);
+  if (opened.type() != dtype_of<T>) detail::reject_type(path.string(), opened.type(), dtype_of<T>);
+  return feature<T>(opened);
+}
+
+/// An existing file is replaced whole or not at all.
+inline void save_feature(const std::filesystem::path& path, const any_feature& values) {
+  detail::draft replacement(path);
+  detail::write_feature(replacement.start(), values.table_to_read());
+  replacement.publish();
+}
+
+/// The features NAME.npy, node/TYPE/NAME.npy, edge/NAME.npy and edge/TYPE/NAME.npy of a folder.
+inline feature_store open_store(const std::filesystem::path& folder, access how = access::map,
+                                load_options options = {}) {
+  detail::saved_folder saved(folder, detail::store_folder);
+  return detail::read_store(saved, "", how, options);
+}
+
+/// Writes the folder, or replaces the store in it, whole or not at all. One that holds other
+/// features is refused.
+inline void save_store(const std::filesystem::path& folder, const feature_store& store) {
+  detail::store_to_save tables;
+  tables.add(store);
+  detail::folder_save save(folder, detail::store_folder, tables.names());
+  tables.write(save);
+  save.publish();
+}
+
+/// Writes the folder, or replaces the store in it, whole or not at all. One that holds other tables
+/// is refused. Nothing may be in device memory.
+template <class Graph>
+void save_temporal_store(const std::filesystem::path& folder, const temporal_store<Graph>& store) {
+  using namespace detail;
+  const use reading = store.graph().begin_use(use::reads);
+  store_to_save tables;
+  tables.add(store.features, "features/");
+  if (store.memory) tables.add(store.memory->tables(), "memory/");
+  if (store.mailbox) tables.add(store.mailbox->tables(), "mailbox/");
+  part_names names = temporal_graph_parts(store.graph(), "graph/");
+  names.emplace_back("first_edge.npy");
+  names.append_range(tables.names());
+
+  folder_save save(folder, temporal_store_folder, names, {"graph/khop_node_times.npy"});
+  add_temporal_graph(save, "graph/", store.graph());
+  add_array(save, "first_edge.npy", std::array{store.first_edge()});
+  tables.write(save);
+  save.publish();
+}
+
+/// Reads a saved store into host memory; `how` is for the features.
+template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
+          time_type Time = std::int64_t>
+auto load_temporal_store(cpu& ctx, const std::filesystem::path& folder, access how = access::load) {
+  detail::saved_folder saved(folder, detail::temporal_store_folder);
+  const auto graph = detail::read_temporal_graph<Node, Offset, Time>(ctx, saved, "graph/");
+  const auto first_edge = detail::load_as<std::size_t>(saved["first_edge.npy"]);
+  if (first_edge.size() != 1 || first_edge[0] > graph.first_edge_id())
+    detail::fail<io_error>(folder.string(), ": first_edge.npy is damaged");
+  const auto open = [&](const char* name, access way) {
+    return detail::read_store(saved, name, way, detail::loading_by(ctx));
+  };
+  temporal_store store(graph, open("features/", how), first_edge[0]);
+  if (const auto tables = open("memory/", access::load); tables.size() > 0)
+    store.memory.emplace(tables);
+  if (const auto tables = open("mailbox/", access::load); tables.size() > 0)
+    store.mailbox.emplace(tables);
+  return store;
+}
+
+/// A copy of a range, a result, a graph, a feature or a store in shared memory. Processes forked
+/// afterwards use the same pages, and see each other's writes.
+template <transferable T>
+auto share(const T& source, const std::filesystem::path& mount = "/dev/shm") {
+  return detail::copy_with<place::host>(
+      source,
+      [&]<class To>(To& to, const auto& from) {
+        to = detail::shared_copy<typename To::value_type>(detail::bytes_of(from), shape_of(from),
+                                                          mount);
+      },
+      [&](const detail::placed_bytes& from) {
+        return detail::hold(detail::shared_copy<std::byte>(from, from.size, mount));
+      });
+}
+
+}  // namespace khop

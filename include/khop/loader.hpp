@@ -1,0 +1,182 @@
+// One pass over a loader's batches. Its workers start when it is made, and stop when it is
+// destroyed.
+//
+// A stream of ready mini-batches: for (auto& batch : loader.epoch(e)).
+#pragma once
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "khop/detail/loader/prefetcher.hpp"
+#include "khop/detail/loader/source.hpp"
+
+namespace khop {
+
+/// An input range: a batch lives until the next one is asked for, unless it is moved from.
+template <class Source>
+class epoch_range {
+ public:
+  using batch_type =
+      decltype(std::declval<Source&>().make(std::declval<typename Source::worker&>(), {}, 0, 0));
+
+  class iterator {
+   public:
+    using value_type = batch_type;
+    using difference_type = std::ptrdiff_t;
+
+    explicit iterator(epoch_range* range = nullptr) : range_(range) {}
+
+    batch_type& operator*() const { return **range_->state().current; }
+    batch_type* operator->() const { return &**this; }
+    iterator& operator++() {
+      range_->state().advance();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t /*end*/) const {
+      return range_->state().current == nullptr;
+    }
+
+   private:
+    epoch_range* range_;
+  };
+
+  epoch_range(std::shared_ptr<Source> source, std::uint64_t epoch, std::size_t first)
+      : running_(std::make_unique<running>(std::move(source), epoch, first)) {}
+
+  /// At the present batch: only moving the iterator goes on to the next.
+  iterator begin() {
+    if (state().current == nullptr) state().advance();
+    return iterator(this);
+  }
+  std::default_sentinel_t end() const { return {}; }
+
+ private:
+  struct running : detail::immovable {
+    [[gnu::cold]] running(std::shared_ptr<Source> from, std::uint64_t number, std::size_t first)
+        : source(std::move(from)),
+          epoch(number),
+          done(first),
+          holds(source->begin_epoch(epoch, first)),
+          order(source->order(epoch)),
+          crew(source->hire()),
+          ring_size(source->depth() + 1),
+          ring(std::make_unique<std::optional<batch_type>[]>(ring_size)) {
+      source->await_consumer();
+      queue.emplace(
+          first, source->batches(), source->workers(), source->depth(), source->leaves_a_core(),
+          [this](std::size_t index, std::size_t worker) {
+            if (source->workers() > 0) detail::lasting_reads::of_this_thread = &holds->reads;
+            ring[index % ring_size].emplace(source->make(*crew[worker], order, epoch, index));
+          });
+    }
+    [[gnu::cold]] ~running() {
+      queue.reset();
+      ring.reset();
+      source->dismiss(std::move(crew));
+    }
+
+    void advance() {
+      if (current != nullptr) std::exchange(current, nullptr)->reset();
+      if (done == source->batches()) return holds.reset();
+      if (source->workers() == 0) source->await_consumer();
+      const std::size_t index = done++;
+      queue->next();
+      current = &ring[index % ring_size];
+      source->report(epoch, done);
+    }
+
+    std::shared_ptr<Source> source;
+    std::uint64_t epoch;
+    std::size_t done;
+    std::unique_ptr<detail::epoch_holds> holds;
+    array<std::int64_t> order;
+    Source::crew crew;
+
+    std::size_t ring_size;  ///< for the batches that are being made, and the present one
+    std::unique_ptr<std::optional<batch_type>[]> ring;
+    std::optional<batch_type>* current = nullptr;
+    std::optional<detail::prefetcher> queue;
+  };
+
+  running& state() {
+    if (running_.get() == nullptr)
+      detail::fail("this epoch was moved from, or began before a fork");
+    return *running_.get();
+  }
+
+  detail::process_local<running> running_;
+};
+
+/// Copies the seeds, and holds the sampler and handles of the named features. It works with
+/// contexts of its own, made like the given ones.
+template <context Sampling, context Delivery, class Sampler>
+class loader {
+  static_assert(
+      std::is_invocable_v<const Sampler&, Sampling&, view<const std::int64_t>&, std::uint64_t&>,
+      "a loader takes a sampler, such as khop::block_sampler(graph, {15, 10})");
+  using source = detail::batch_source<Sampling, Delivery, Sampler>;
+
+ public:
+  template <integer_range Seeds>
+  loader(Sampling& ctx, const Seeds& seeds, Sampler sampler, const feature_store& store = {},
+         loader_options options = {})
+      : loader(ctx, ctx, seeds, std::move(sampler), store, std::move(options)) {}
+
+  /// Samples on the CPU, and hands each batch over to a GPU through pinned memory.
+  template <integer_range Seeds>
+  loader(Sampling& ctx, Delivery& trainer, const Seeds& seeds, Sampler sampler,
+         const feature_store& store = {}, loader_options options = {})
+      : source_(std::make_shared<source>(ctx, trainer, seeds, std::move(sampler), store,
+                                         std::move(options))) {}
+
+  // A move copies too, so that no loader is left without its source.
+  loader(const loader&) = default;
+  loader& operator=(const loader&) = default;
+
+  /// The batches of an epoch, which are as many on every rank.
+  std::size_t size() const { return source_->batches(); }
+  std::uint64_t seed() const { return source_->seed(); }
+
+  /// The batches of one epoch, from `first_batch` on.
+  epoch_range<source> epoch(std::uint64_t number, std::size_t first_batch = 0) const {
+    return {source_, number, first_batch};
+  }
+
+  /// How often each node comes up in trial batches, as scores for cache_rows. No feature is read,
+  /// and the trials are epochs counted down from 2^64 - 1, so they are not those of the training.
+  array<std::uint32_t> count_visits(std::size_t num_nodes, std::size_t batches) const {
+    static_assert(
+        !requires(const Sampler& sampler) { sampler.begin_epoch(0, 0); },
+        "count the nodes of collective sampling calls instead");
+    array<std::uint32_t> visits(num_nodes);
+    std::ranges::fill(visits, 0);
+    source_->await_consumer();
+    auto crew = source_->hire();
+    array<std::int64_t> order;
+    for (std::size_t trial = 0; trial < batches && size() > 0; ++trial) {
+      const std::uint64_t number = ~(trial / size());
+      if (trial % size() == 0) order = source_->order(number);
+      const auto sample = source_->sample(*crew[0], order, number, trial % size());
+      for (const auto node : to_host(crew[0]->sampling(), sample.nodes)) {
+        if (detail::as_size(node) >= num_nodes)
+          detail::fail("num_nodes is ", num_nodes, ", but node ", node, " was sampled");
+        ++visits[detail::as_size(node)];
+      }
+    }
+    source_->dismiss(std::move(crew));
+    return visits;
+  }
+
+ private:
+  std::shared_ptr<source> source_;
+};
+
+template <context Ctx, integer_range Seeds, class Sampler>
+loader(Ctx&, const Seeds&, Sampler, const feature_store& = {}, loader_options = {})
+    -> loader<Ctx, Ctx, Sampler>;
+
+}  // namespace khop

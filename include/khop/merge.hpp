@@ -1,0 +1,65 @@
+// TODO
+#pragma once
+
+#include <utility>
+
+#include "khop/detail/cpu/backend.hpp"
+#include "khop/detail/sample/renumbering.hpp"
+
+namespace khop {
+
+/// The nodes of both, the seeds first, and for each relation the edges of `a` and then of `b`.
+template <context Ctx, class Node, class Offset, place A, place B>
+auto merge_samples(Ctx& ctx, const typed_sample<Node, Offset, A>& a,
+                   const typed_sample<Node, Offset, B>& b) {
+  using namespace detail;
+  typename Ctx::job job(ctx);
+  renumbering<typename Ctx::job, Node, Offset> merged(job, a.schema, a, b);
+  list<array<Node, Ctx::memory>> of_a, of_b;
+  for (const auto& type : a.schema->node_types) {
+    // A job computes a limited number of sizes, and there may be any number of types.
+    typename Ctx::job own(ctx);
+    const std::size_t kept = a.nodes_of(type.name, 0).size();
+    auto labels = relabeler(own, merged.load(a.nodes_of(type.name, 0)), type.size);
+    const auto labels_for = [&](auto nodes) {
+      auto loaded = merged.load(nodes);
+      relabel(own, labels, loaded.data(), loaded.size());
+      return loaded;
+    };
+    labels_for(b.nodes_of(type.name, 0));
+    const bounded_size seeds = labels.all().size;
+    of_a.push_back(labels_for(a.nodes_of(type.name)));
+    of_b.push_back(labels_for(b.nodes_of(type.name)));
+    own.for_each(kept,
+                 number_element<Node>{of_a.back().data()});  // edges keep to their copy of a seed
+    own.wait();
+    const std::size_t size = own.size(labels.all().size);
+    auto nodes = labels.take_nodes();
+    nodes.truncate(size);
+    merged.add_type(std::move(nodes), own.size(seeds));
+  }
+  return merged.finish(std::pair(&a, &of_a), std::pair(&b, &of_b));
+}
+
+/// The nodes of each type distinct and ascending, so with no seeds in front. The edges of an
+/// outgoing sample are turned around, under their relation's reverse or else "rev_" and its name.
+template <context Ctx, class Node, class Offset, place Place>
+auto format_sample(Ctx& ctx, const typed_sample<Node, Offset, Place>& sample) {
+  typename Ctx::job job(ctx);
+  detail::renumbering<typename Ctx::job, Node, Offset> sorted(job, sample.schema, sample);
+  list<array<Node, Ctx::memory>> labels;
+  for (const auto& type : sample.schema->node_types) {
+    typename Ctx::job own(ctx);
+    const auto nodes = sorted.load(sample.nodes_of(type.name));
+    auto distinct = distinct_ids(own, nodes.data(), nodes.size(), type.size);
+    sorted.add_type(std::move(distinct.values), 0);
+    labels.push_back(std::move(distinct.inverse));
+  }
+  auto out = sorted.finish(std::pair(&sample, &labels));
+  if (out.schema->direction == direction::incoming) return out;
+  out.schema = detail::turned_around(*out.schema);
+  std::swap(out.src, out.dst);
+  return out;
+}
+
+}  // namespace khop

@@ -1,0 +1,119 @@
+// TODO
+#pragma once
+
+#include <utility>
+
+#include "khop/detail/temporal/node_state.hpp"
+
+namespace khop {
+
+/// A row of floats and a time for each node, at first all 0.
+template <time_type Time = std::int64_t>
+class node_memory : public detail::node_state {
+ public:
+  /// In the context's memory.
+  template <context Ctx, integer Nodes, integer Width>
+  node_memory(Ctx& ctx, Nodes num_nodes, Width width)
+      : node_memory({{"rows", detail::zeros<float>(ctx, {num_nodes, width})},
+                     {"times", detail::zeros<Time>(ctx, num_nodes)}}) {}
+
+  explicit node_memory(feature_store tables) : node_state(std::move(tables)) {
+    require_shape("times", {rows().num_rows(), 1});
+  }
+
+  feature<float> rows() const { return tables().template get<float>("rows"); }
+  feature<Time> times() const { return tables().template get<Time>("times"); }
+
+  /// Of repeated ids, the latest time wins, and the last among equal times.
+  template <context Ctx, integer_range Ids = id_list,
+            range_of<float> Values = std::initializer_list<float>,
+            time_range Times = std::initializer_list<Time>>
+  void update(Ctx& ctx, const Ids& ids, const Values& values, const Times& when) {
+    using namespace detail;
+    list<use> alone;
+    take_alone(alone);
+    const std::size_t count = list_size(ids, "ids");
+    require_rows_for(rows().table(), shape_of(values), count);
+    typename Ctx::job job(ctx);
+    const auto* const nodes = job.input(ids);
+    require_below(job, nodes, count, num_nodes(), "ids");
+    const auto exact = load_times<Time>(job, when, count);
+    const auto order = time_order(job, exact.data(), count);
+    const auto write = [&](const auto& which, const auto& what, const auto& at) {
+      rows().update(ctx, what, which);
+      times().update(ctx, at, which);
+    };
+    if (order.empty()) return write(ids, values, exact);
+    auto sorted = job.template allocate<float>(std::size(values));
+    gather(job,
+           row_source<std::size_t>{reinterpret_cast<const std::byte*>(job.input(values)),
+                                   rows().table().row_bytes, order.data(), count},
+           reinterpret_cast<std::byte*>(sorted.data()));
+    write(take_elements(job, nodes, order.data(), count), sorted,
+          take_elements(job, exact.data(), order.data(), count));
+  }
+};
+
+/// A ring of `size` messages and their times for each node. A node's message number m is in slot
+/// m % size, and unused slots are 0.
+template <time_type Time = std::int64_t>
+class mailbox : public detail::node_state {
+ public:
+  /// In the context's memory.
+  template <context Ctx, integer Nodes, integer Size, integer Width>
+  mailbox(Ctx& ctx, Nodes num_nodes, Size size, Width width)
+      : mailbox({{"mail", detail::zeros<float>(ctx, {num_nodes, size, width})},
+                 {"times", detail::zeros<Time>(ctx, {num_nodes, size})},
+                 {"received", detail::zeros<std::int64_t>(ctx, num_nodes)}}) {}
+
+  explicit mailbox(feature_store tables) : node_state(std::move(tables)) {
+    if (mail().row_shape().size() != 2 || size() == 0)
+      detail::fail("a mailbox needs room for at least one message");
+    require_shape("mail", {received().num_rows(), times().row_shape()[0], mail().row_shape()[1]});
+    require_shape("times", {mail().num_rows(), size()});
+    require_shape("received", {mail().num_rows(), 1});
+  }
+
+  std::size_t size() const { return mail().row_shape()[0]; }
+  /// Rows of [size, width], of [size], and of how many messages a node has ever received.
+  feature<float> mail() const { return tables().template get<float>("mail"); }
+  feature<Time> times() const { return tables().template get<Time>("times"); }
+  feature<std::int64_t> received() const { return tables().template get<std::int64_t>("received"); }
+
+  /// One message for each id. Repeated ids get theirs in order.
+  template <context Ctx, integer_range Ids = id_list,
+            range_of<float> Values = std::initializer_list<float>,
+            time_range Times = std::initializer_list<Time>>
+  void store(Ctx& ctx, const Ids& ids, const Values& messages, const Times& when) {
+    using namespace detail;
+    list<use> alone;
+    take_alone(alone);
+    const auto exact = exact_times<Time>(ctx, when, std::size(ids));
+    auto counts = received().read(ctx, ids);
+    typename Ctx::job job(ctx);
+    const auto sorted =
+        order_by(job, counts.size(), id_key<element_of<Ids>>{job.input(ids)}, num_nodes());
+    auto slots = job.template allocate<std::size_t>(counts.size());
+    job.for_each(slots.size(), number_message{sorted.keys.data(), sorted.positions.data(),
+                                              slots.size(), size(), counts.data(), slots.data()});
+    job.wait();
+    update_slots(ctx, mail(), messages, slots);
+    update_slots(ctx, times(), exact, slots);
+    received().update(ctx, counts, ids);
+  }
+
+ private:
+  /// Takes the table as one with a row for each slot.
+  template <class Ctx, class Values, class Slots>
+  void update_slots(Ctx& ctx, const any_feature& rings, const Values& values, const Slots& slots) {
+    const auto alone = rings.table_to_change();
+    const detail::feature_table& whole = alone;
+    if (whole.cache) detail::fail("a mailbox cannot have a cache: call khop::drop_cache");
+    const shape dims = whole.row_shape.row().stacked(whole.num_rows * size());
+    detail::feature_table by_slot(whole.type, dims, dims.elements());
+    by_slot.memory = whole.memory;
+    detail::update_rows(ctx, by_slot, values, slots);
+  }
+};
+
+}  // namespace khop

@@ -1,0 +1,131 @@
+// Seeds that are more than one list of ids: nodes of a type, perhaps each at a time.
+#pragma once
+
+#include <iterator>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "khop/detail/primitives/time.hpp"
+
+namespace khop {
+
+/// A list of ids or times that a struct holds, made from any range of numbers.
+///
+/// A range on the host is copied. One in device memory stays there, and needs a GPU context: a
+/// temporary is taken over, and any other range is borrowed and must outlive this list.
+///
+/// Throws invalid_argument for a value that `T` does not hold exactly.
+template <class T>
+class any_values {
+ public:
+  any_values() = default;
+  any_values(std::initializer_list<T> values) : host_(values) {}
+  template <std::input_iterator Iterator>
+  any_values(Iterator first, Iterator last) : any_values(std::vector(first, last)) {}
+
+  template <time_range R>
+    requires(time_type<T> && !std::same_as<std::remove_cvref_t<R>, any_values>)
+  any_values(R&& values) : type_(dtype_of<element_of<R>>) {
+    using given = element_of<R>;
+    const std::size_t count = detail::list_size(values, "a list");
+    if constexpr (place_of<R> == place::device) {
+      static_assert(std::same_as<given, T> || (integer<given> && std::same_as<T, std::int64_t>),
+                    "times on a device must have the graph's time type: convert them with cast");
+      device_ = detail::hold(std::forward<R>(values));
+    } else {
+      const given* const first = detail::data_of(values);
+      for (std::size_t i = 0; i < count; ++i) {
+        if (detail::is_exact_time<T, given>{first}(i)) continue;
+        detail::fail("entry ", i, " of a list is ", first[i], ", which ", to_string(dtype_of<T>),
+                     " does not hold exactly");
+      }
+      host_.assign(first, first + count);
+    }
+  }
+
+  /// Whether the values are in device memory.
+  bool on_device() const { return device_.size > 0; }
+  std::size_t size() const { return on_device() ? device_.size / type_.size : host_.size(); }
+  bool empty() const { return size() == 0; }
+
+  /// The values. This and the next four throw invalid_argument if they are on a device.
+  const T* data() const {
+    detail::require_on_host(device_, "the list");
+    return host_.data();
+  }
+  const T* begin() const { return data(); }
+  const T* end() const { return data() + size(); }
+  const T& operator[](std::size_t i) const { return data()[i]; }
+  void push_back(T value) {
+    detail::require_on_host(device_, "the list");
+    host_.push_back(value);
+  }
+
+  /// A copy in a job's memory, for khop's own use.
+  template <class Job>
+  array<T, Job::memory> load(Job& job) const {
+    if (on_device()) return read(job, nullptr, size());
+    auto copy = job.template allocate<T>(size());
+    job.copy(copy.data(), detail::bytes_of(host_));
+    return copy;
+  }
+
+  /// The values at these checked positions, for khop's own use. An empty list gives none.
+  template <context Ctx>
+  any_values take(Ctx& ctx, const auto& rows) const {
+    any_values some;
+    if constexpr (time_type<T>) {
+      if (on_device()) {
+        typename Ctx::job job(ctx);
+        auto taken =
+            read(job, detail::converted<std::int64_t>(job, job.input(rows), rows.size()).data(),
+                 rows.size());
+        job.wait();
+        return any_values(std::move(taken));
+      }
+      some.host_.resize(empty() ? 0 : rows.size());
+      for (std::size_t i = 0; i < some.size(); ++i) some.host_[i] = host_[detail::as_size(rows[i])];
+    }
+    return some;
+  }
+
+ private:
+  template <class Job>
+  array<T, Job::memory> read(Job& job, const std::int64_t* rows, std::size_t count) const {
+    job.check_readable(device_, "an input");
+    auto copy = job.template allocate<T>(count);
+    job.for_each(count, detail::widen_element<T>{device_.data, type_, rows, copy.data()});
+    return copy;
+  }
+
+  std::vector<T> host_;
+  detail::placed_bytes device_;
+  dtype type_;  ///< of the values on the device
+};
+
+/// Ids of any integer type, on the host or on a device.
+using any_ids = any_values<std::int64_t>;
+
+/// Seeds of one node type, as in `{"user", ids}`. In a graph with times each seed has one, as in
+/// `{"user", ids, times}`.
+template <class Time = untimed>
+struct typed_seeds {
+  std::string type;        ///< The node type, or "" in a graph without types.
+  any_ids ids;             ///< Counted within the type.
+  any_values<Time> times;  ///< One for each id, or none in a graph without times.
+
+  typed_seeds(std::string of_type, any_ids seeds, any_values<Time> when = {})
+      : type(std::move(of_type)), ids(std::move(seeds)), times(std::move(when)) {}
+};
+
+/// What a braced list of seeds is taken as: ids, or in a typed graph `{{"user", ids}, ...}`.
+template <class Graph>
+using seeds_for =
+    std::conditional_t<typed<Graph>, std::vector<typed_seeds<typename Graph::time_type>>, id_list>;
+
+/// What a braced list of times is taken as.
+template <class Graph>
+using time_list = std::initializer_list<typename Graph::time_type>;
+
+}  // namespace khop
