@@ -13,8 +13,8 @@ namespace khop {
 /// are 64-bit if the input's are, else 32-bit.
 template <class Node = void, index_type Offset = std::int64_t, context Ctx, integer_range Src,
           integer_range Dst, integer Count>
-auto make_csc(Ctx& ctx, const Src& src, const Dst& dst, Count num_nodes,
-              build_options options = {}) {
+[[nodiscard]] auto make_csc(Ctx& ctx, const Src& src, const Dst& dst, Count num_nodes,
+                            build_options options = {}) {
   using node = detail::node_for<Node, Src, Dst>;
   const std::size_t nodes = detail::checked_node_count<node>(num_nodes);
   typename Ctx::job job(ctx);
@@ -25,7 +25,7 @@ auto make_csc(Ctx& ctx, const Src& src, const Dst& dst, Count num_nodes,
 /// With as many nodes as the largest id needs.
 template <class Node = void, index_type Offset = std::int64_t, context Ctx, integer_range Src,
           integer_range Dst>
-auto make_csc(Ctx& ctx, const Src& src, const Dst& dst, build_options options = {}) {
+[[nodiscard]] auto make_csc(Ctx& ctx, const Src& src, const Dst& dst, build_options options = {}) {
   using node = detail::node_for<Node, Src, Dst>;
   typename Ctx::job job(ctx);
   auto edges = detail::checked_edges(job, src, dst, detail::max_nodes<node>);
@@ -38,7 +38,7 @@ auto make_csc(Ctx& ctx, const Src& src, const Dst& dst, build_options options = 
 /// its copies, and must not change.
 template <context Ctx, borrowable Colptr, borrowable Row, borrowable... Ids>
   requires(sizeof...(Ids) <= 1)
-auto borrow_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
+[[nodiscard]] auto borrow_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
   return detail::checked_csc(ctx, {}, colptr, row, edge_ids...);
 }
 
@@ -47,7 +47,7 @@ auto borrow_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
 template <context Ctx, contiguous Colptr, contiguous Row, contiguous... Ids>
   requires(sizeof...(Ids) <= 1 && !borrowable<Colptr> && !borrowable<Row> &&
            (!borrowable<Ids> && ...))
-auto adopt_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
+[[nodiscard]] auto adopt_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
   return detail::checked_csc(ctx, {}, std::forward<Colptr>(colptr), std::forward<Row>(row),
                              std::forward<Ids>(edge_ids)...);
 }
@@ -61,8 +61,8 @@ struct temporal_graph_options {
 /// i has the edge id i. Unless `Time` is given, times are 64-bit integers or doubles.
 template <class Node = void, index_type Offset = std::int64_t, class Time = void, context Ctx,
           integer_range Src, integer_range Dst, time_range Times, integer Count>
-auto make_temporal_graph(Ctx& ctx, const Src& src, const Dst& dst, const Times& times,
-                         Count num_nodes, temporal_graph_options options = {}) {
+[[nodiscard]] auto make_temporal_graph(Ctx& ctx, const Src& src, const Dst& dst, const Times& times,
+                                       Count num_nodes, temporal_graph_options options = {}) {
   using namespace detail;
   using node = node_for<Node, Src, Dst>;
   using graph = temporal_graph<node, Offset, time_for<Time, Times>>;
@@ -87,7 +87,8 @@ auto make_temporal_graph(Ctx& ctx, const Src& src, const Dst& dst, const Times& 
 /// that came before it.
 template <class Node = void, index_type Offset = std::int64_t, class Time = void, context Ctx,
           integer_range Src, integer_range Dst, time_range Times>
-auto make_node_timed_graph(Ctx& ctx, const Src& src, const Dst& dst, const Times& node_times) {
+[[nodiscard]] auto make_node_timed_graph(Ctx& ctx, const Src& src, const Dst& dst,
+                                         const Times& node_times) {
   using time = detail::time_for<Time, Times>;
   const std::size_t nodes = detail::list_size(node_times, "node_times");
   typename Ctx::job job(ctx);

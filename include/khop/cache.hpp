@@ -43,13 +43,13 @@ inline cache_report report_of(const row_cache* cache) {
 }  // namespace detail
 
 /// All zero for a feature without a cache.
-inline cache_report report_cache(const any_feature& table) {
+[[nodiscard]] inline cache_report report_cache(const any_feature& table) {
   return detail::report_of(table.table().cache.get());
 }
 
 /// How many edges leave each node, modulo 2^32, on the host. Sampling reaches a node along these.
 template <context Ctx, class Node, class Offset>
-array<std::uint32_t> out_degrees(Ctx& ctx, const csc<Node, Offset>& graph) {
+[[nodiscard]] array<std::uint32_t> out_degrees(Ctx& ctx, const csc<Node, Offset>& graph) {
   typename Ctx::job job(ctx);
   auto counts = count_ids(job, graph.view_for(job).row, graph.num_edges(), graph.num_nodes());
   job.wait();

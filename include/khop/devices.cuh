@@ -12,12 +12,12 @@
 namespace khop {
 
 template <transferable T>
-auto to_device(gpu& ctx, const T& source) {
+[[nodiscard]] auto to_device(gpu& ctx, const T& source) {
   return detail::copy_to<place::device>(ctx, source);
 }
 
 template <transferable T>
-auto to_pinned(gpu& ctx, const T& source) {
+[[nodiscard]] auto to_pinned(gpu& ctx, const T& source) {
   return detail::copy_to<place::pinned>(ctx, source);
 }
 

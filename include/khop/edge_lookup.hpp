@@ -56,7 +56,7 @@ edge_lookup(Ctx&, const Graph&)
 /// sample_neighbors, sample_blocks, sample_subgraph, induced_subgraph and random_walks take it as
 /// they would the whole graph, with any rule. It holds a handle of that graph.
 template <class Graph, place Place>
-class [[nodiscard]] pruned_graph : public detail::graph_with_holes<Graph, Place> {
+class pruned_graph : public detail::graph_with_holes<Graph, Place> {
  public:
   pruned_graph(detail::graph_with_holes<Graph, Place> rest, bool both_ways)
       : detail::graph_with_holes<Graph, Place>(std::move(rest)), both_ways_(both_ways) {}
@@ -82,9 +82,9 @@ class [[nodiscard]] pruned_graph : public detail::graph_with_holes<Graph, Place>
 ///
 /// Cost: a search for each pair, whatever the degrees. The graph is not copied.
 template <context Ctx, class Node, class Offset>
-pruned_graph<csc<Node, Offset>, Ctx::memory> without_edges(Ctx& ctx, const csc<Node, Offset>& graph,
-                                                           const edge_lookup<Node, Offset>& lookup,
-                                                           std::vector<excluded_edge> edges) {
+[[nodiscard]] pruned_graph<csc<Node, Offset>, Ctx::memory> without_edges(
+    Ctx& ctx, const csc<Node, Offset>& graph, const edge_lookup<Node, Offset>& lookup,
+    std::vector<excluded_edge> edges) {
   using namespace detail;
   std::size_t imbalance = 0;
   for (excluded_edge& edge : edges) {

@@ -137,7 +137,7 @@ class feature : public any_feature {
   }
 
   /// The whole table, unless it is on a device. Valid until the table is replaced.
-  view<const T> read() const& {
+  [[nodiscard]] view<const T> read() const& {
     detail::require_on_host(table().memory, "the feature");
     detail::expect_scan(table().memory);
     return table().memory.template as<T>();
@@ -146,20 +146,20 @@ class feature : public any_feature {
 
   /// A copy of the whole table, in the context's memory.
   template <context Ctx>
-  array<T, Ctx::memory> read(Ctx& ctx) const {
+  [[nodiscard]] array<T, Ctx::memory> read(Ctx& ctx) const {
     return slice(ctx, 0, num_rows());
   }
 
   /// A copy of `count` rows from `first` on.
   template <context Ctx>
-  array<T, Ctx::memory> slice(Ctx& ctx, std::size_t first, std::size_t count) const {
+  [[nodiscard]] array<T, Ctx::memory> slice(Ctx& ctx, std::size_t first, std::size_t count) const {
     const auto reading = table_to_read();
     return detail::slice_rows<T>(ctx, reading, first, count, row_shape().stacked(count));
   }
 
   /// The rows of `ids`, in their order, in the context's memory.
   template <context Ctx, integer_range Ids = id_list>
-  array<T, Ctx::memory> read(Ctx& ctx, const Ids& ids) const {
+  [[nodiscard]] array<T, Ctx::memory> read(Ctx& ctx, const Ids& ids) const {
     const auto reading = table_to_read();
     auto rows = ctx.template allocate<T>(reading->row_shape.stacked(std::size(ids)));
     detail::read_rows(ctx, reading, ids, detail::bytes_of(rows));
@@ -179,7 +179,7 @@ class feature : public any_feature {
   /// The rows of `ids` of a half or bfloat16 table, converted as they are read.
   template <context Ctx, integer_range Ids = id_list>
     requires std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, float>
-  array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids) const {
+  [[nodiscard]] array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids) const {
     const auto reading = table_to_read();
     const std::size_t count = detail::list_size(ids, "ids");
     typename Ctx::job job(ctx);

@@ -91,8 +91,8 @@ class feature_store {
 
   /// The rows of `ids` from every feature of one domain and type.
   template <context Ctx, integer_range Ids = id_list>
-  row_set<Ctx::memory> read(Ctx& ctx, const Ids& ids, domain of = domain::node,
-                            const std::string& type = "") const {
+  [[nodiscard]] row_set<Ctx::memory> read(Ctx& ctx, const Ids& ids, domain of = domain::node,
+                                          const std::string& type = "") const {
     return collect<Ctx::memory>(of, type, [&](const std::string& name, const any_feature& from) {
       return detail::read_named<Ctx::memory>(ctx, ctx, name, from, ids);
     });
@@ -100,8 +100,9 @@ class feature_store {
 
   /// The same for `count` rows from `first` on.
   template <context Ctx>
-  row_set<Ctx::memory> slice(Ctx& ctx, std::size_t first, std::size_t count,
-                             domain of = domain::node, const std::string& type = "") const {
+  [[nodiscard]] row_set<Ctx::memory> slice(Ctx& ctx, std::size_t first, std::size_t count,
+                                           domain of = domain::node,
+                                           const std::string& type = "") const {
     return collect<Ctx::memory>(of, type, [&](const std::string& name, const any_feature& from) {
       return named_rows<Ctx::memory>{
           name, from.type(), from.row_shape().stacked(count),

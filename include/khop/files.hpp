@@ -33,13 +33,13 @@ void save_csc(const std::filesystem::path& folder, const csc<Node, Offset>& grap
 
 /// Reads a saved graph into host memory, and checks it.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t, context Ctx>
-csc<Node, Offset> load_csc(Ctx& ctx, const std::filesystem::path& folder) {
+[[nodiscard]] csc<Node, Offset> load_csc(Ctx& ctx, const std::filesystem::path& folder) {
   return detail::load_columns<Node, Offset>(ctx, {folder, detail::graph_folder});
 }
 
 /// Maps a saved graph, and checks it.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t, context Ctx>
-csc<Node, Offset> map_csc(Ctx& ctx, const std::filesystem::path& folder) {
+[[nodiscard]] csc<Node, Offset> map_csc(Ctx& ctx, const std::filesystem::path& folder) {
   return detail::open_csc<Node, Offset>(
       ctx, {folder, detail::graph_folder}, "",
       []<class T>(T, detail::file& part) { return detail::map_as<const T>(part); });
@@ -60,22 +60,22 @@ void save_temporal_graph(const std::filesystem::path& folder,
 /// Reads a saved graph into host memory, and checks it.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
           time_type Time = std::int64_t>
-temporal_graph<Node, Offset, Time> load_temporal_graph(cpu& ctx,
-                                                       const std::filesystem::path& folder) {
+[[nodiscard]] temporal_graph<Node, Offset, Time> load_temporal_graph(
+    cpu& ctx, const std::filesystem::path& folder) {
   return detail::read_temporal_graph<Node, Offset, Time>(
       ctx, {folder, detail::temporal_graph_folder}, "");
 }
 
 /// A feature of whatever type the file holds, with its metadata.
-inline any_feature open_feature(const std::filesystem::path& path, access how = access::map,
-                                load_options options = {}) {
+[[nodiscard]] inline any_feature open_feature(const std::filesystem::path& path,
+                                              access how = access::map, load_options options = {}) {
   detail::file source(path, how == access::map_write ? O_RDWR : O_RDONLY);
   return detail::read_feature(source, how, options);
 }
 
 template <class T>
-feature<T> open_feature(const std::filesystem::path& path, access how = access::map,
-                        load_options options = {}) {
+[[nodiscard]] feature<T> open_feature(const std::filesystem::path& path, access how = access::map,
+                                      load_options options = {}) {
   const any_feature opened = open_feature(path, how, options);
   if (opened.type() != dtype_of<T>) detail::reject_type(path.string(), opened.type(), dtype_of<T>);
   return feature<T>(opened);
@@ -89,8 +89,8 @@ inline void save_feature(const std::filesystem::path& path, const any_feature& v
 }
 
 /// The features NAME.npy, node/TYPE/NAME.npy, edge/NAME.npy and edge/TYPE/NAME.npy of a folder.
-inline feature_store open_store(const std::filesystem::path& folder, access how = access::map,
-                                load_options options = {}) {
+[[nodiscard]] inline feature_store open_store(const std::filesystem::path& folder,
+                                              access how = access::map, load_options options = {}) {
   detail::saved_folder saved(folder, detail::store_folder);
   return detail::read_store(saved, "", how, options);
 }
@@ -129,7 +129,8 @@ void save_temporal_store(const std::filesystem::path& folder, const temporal_sto
 /// Reads a saved store into host memory; `how` is for the features.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
           time_type Time = std::int64_t>
-auto load_temporal_store(cpu& ctx, const std::filesystem::path& folder, access how = access::load) {
+[[nodiscard]] auto load_temporal_store(cpu& ctx, const std::filesystem::path& folder,
+                                       access how = access::load) {
   detail::saved_folder saved(folder, detail::temporal_store_folder);
   const auto graph = detail::read_temporal_graph<Node, Offset, Time>(ctx, saved, "graph/");
   const auto first_edge = detail::load_as<std::size_t>(saved["first_edge.npy"]);
@@ -149,7 +150,7 @@ auto load_temporal_store(cpu& ctx, const std::filesystem::path& folder, access h
 /// A copy of a range, a result, a graph, a feature or a store in shared memory. Processes forked
 /// afterwards use the same pages, and see each other's writes.
 template <transferable T>
-auto share(const T& source, const std::filesystem::path& mount = "/dev/shm") {
+[[nodiscard]] auto share(const T& source, const std::filesystem::path& mount = "/dev/shm") {
   return detail::copy_with<place::host>(
       source,
       [&]<class To>(To& to, const auto& from) {

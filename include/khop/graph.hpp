@@ -48,7 +48,7 @@ struct csc_memory {
 
 /// Made by make_csc, borrow_csc, adopt_csc, load_csc or map_csc.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t>
-class [[nodiscard]] csc {
+class csc {
  public:
   using node_type = Node;
   using offset_type = Offset;

@@ -34,8 +34,8 @@ struct induce_options {
 /// Cost: it reads the whole column of each node.
 template <context Ctx, class Graph, class Nodes = seeds_for<Graph>>
   requires(!takes_times<Graph> && !(timed<Graph> && result<Nodes>))
-auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes,
-                      const induce_options& options = {}) {
+[[nodiscard]] auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes,
+                                    const induce_options& options = {}) {
   using namespace detail;
   if constexpr (is_right<result<Nodes> ? mistake::none : mistake_in_seeds<Graph, Nodes>()>())
     return induce_by(ctx, graph, nodes, no_times, options);
@@ -47,8 +47,8 @@ auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes,
 /// order in which they were given, and each node has the time of its seed.
 template <context Ctx, timed Graph, class Nodes = id_list, time_range Times = time_list<Graph>>
   requires(!typed<Graph> || result<Nodes>)
-auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes, const Times& times,
-                      const induce_options& options = {}) {
+[[nodiscard]] auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes,
+                                    const Times& times, const induce_options& options = {}) {
   using namespace detail;
   if constexpr (is_right<result<Nodes> ? mistake::none : mistake_in_seeds<Graph, Nodes>()>())
     return induce_by(ctx, graph, nodes, times, options);
@@ -65,9 +65,10 @@ auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes, const Ti
 /// Cost: that of a disjoint sample_subgraph, and then of induced_subgraph.
 template <context Ctx, class Node, class Offset, integer_range Src = id_list,
           integer_range Dst = id_list, hop_rules<csc<Node, Offset>> Hops = fanouts>
-auto enclosing_subgraphs(Ctx& ctx, const csc<Node, Offset>& graph,
-                         const edge_lookup<Node, Offset>& lookup, const Src& src, const Dst& dst,
-                         const Hops& hops, const sample_options& options = {}) {
+[[nodiscard]] auto enclosing_subgraphs(Ctx& ctx, const csc<Node, Offset>& graph,
+                                       const edge_lookup<Node, Offset>& lookup, const Src& src,
+                                       const Dst& dst, const Hops& hops,
+                                       const sample_options& options = {}) {
   return detail::enclose(ctx, graph, lookup, src, dst, hops, options);
 }
 

@@ -19,9 +19,9 @@ namespace khop {
 /// Cost: that of sample_blocks, and a few searches for each pair and negative. With `.inclusive`, a
 /// pair also reads the events that its two nodes have at its time.
 template <context Ctx, class Graph, class Hops = fanouts_for<Graph>>
-auto sample_link_blocks(Ctx& ctx, const link_index<Graph>& index,
-                        const node_pairs<typename Graph::time_type>& pairs, const Hops& hops,
-                        const link_options& options = {}) {
+[[nodiscard]] auto sample_link_blocks(Ctx& ctx, const link_index<Graph>& index,
+                                      const node_pairs<typename Graph::time_type>& pairs,
+                                      const Hops& hops, const link_options& options = {}) {
   using namespace detail;
   if constexpr (is_right<mistake_in_hops<Graph, Hops>>())
     return sample_links<layout::blocks>(ctx, index, pairs, hops, options);
@@ -29,9 +29,9 @@ auto sample_link_blocks(Ctx& ctx, const link_index<Graph>& index,
 
 /// The same with one edge list, as sample_subgraph gives it.
 template <context Ctx, class Graph, class Hops = fanouts_for<Graph>>
-auto sample_link_subgraph(Ctx& ctx, const link_index<Graph>& index,
-                          const node_pairs<typename Graph::time_type>& pairs, const Hops& hops,
-                          const link_options& options = {}) {
+[[nodiscard]] auto sample_link_subgraph(Ctx& ctx, const link_index<Graph>& index,
+                                        const node_pairs<typename Graph::time_type>& pairs,
+                                        const Hops& hops, const link_options& options = {}) {
   using namespace detail;
   if constexpr (is_right<mistake_in_hops<Graph, Hops>>())
     return sample_links<layout::subgraph>(ctx, index, pairs, hops, options);

@@ -142,13 +142,14 @@ class loader {
   std::uint64_t seed() const { return source_->seed(); }
 
   /// The batches of one epoch, from `first_batch` on.
-  epoch_range<source> epoch(std::uint64_t number, std::size_t first_batch = 0) const {
+  [[nodiscard]] epoch_range<source> epoch(std::uint64_t number, std::size_t first_batch = 0) const {
     return {source_, number, first_batch};
   }
 
   /// How often each node comes up in trial batches, as scores for cache_rows. No feature is read,
   /// and the trials are epochs counted down from 2^64 - 1, so they are not those of the training.
-  array<std::uint32_t> count_visits(std::size_t num_nodes, std::size_t batches) const {
+  [[nodiscard]] array<std::uint32_t> count_visits(std::size_t num_nodes,
+                                                  std::size_t batches) const {
     static_assert(
         !requires(const Sampler& sampler) { sampler.begin_epoch(0, 0); },
         "count the nodes of collective sampling calls instead");

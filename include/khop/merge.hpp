@@ -10,8 +10,8 @@ namespace khop {
 
 /// The nodes of both, the seeds first, and for each relation the edges of `a` and then of `b`.
 template <context Ctx, class Node, class Offset, place A, place B>
-auto merge_samples(Ctx& ctx, const typed_sample<Node, Offset, A>& a,
-                   const typed_sample<Node, Offset, B>& b) {
+[[nodiscard]] auto merge_samples(Ctx& ctx, const typed_sample<Node, Offset, A>& a,
+                                 const typed_sample<Node, Offset, B>& b) {
   using namespace detail;
   typename Ctx::job job(ctx);
   renumbering<typename Ctx::job, Node, Offset> merged(job, a.schema, a, b);
@@ -44,7 +44,7 @@ auto merge_samples(Ctx& ctx, const typed_sample<Node, Offset, A>& a,
 /// The nodes of each type distinct and ascending, so with no seeds in front. The edges of an
 /// outgoing sample are turned around, under their relation's reverse or else "rev_" and its name.
 template <context Ctx, class Node, class Offset, place Place>
-auto format_sample(Ctx& ctx, const typed_sample<Node, Offset, Place>& sample) {
+[[nodiscard]] auto format_sample(Ctx& ctx, const typed_sample<Node, Offset, Place>& sample) {
   typename Ctx::job job(ctx);
   detail::renumbering<typename Ctx::job, Node, Offset> sorted(job, sample.schema, sample);
   list<array<Node, Ctx::memory>> labels;

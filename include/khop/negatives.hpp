@@ -46,8 +46,8 @@ class negative_sampler {
   /// `each` destinations for each source, as [sources, each]. They may repeat.
   template <context Ctx, integer_range Sources = id_list, integer Count = int>
     requires(!time_type<Time>)
-  array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources, Count each = 1,
-                                  const draw_options& options = {}) const {
+  [[nodiscard]] array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources, Count each = 1,
+                                                const draw_options& options = {}) const {
     typename Ctx::job job(ctx);
     return draw(ctx, job, sources, nullptr, detail::checked_count(each, "each"), options);
   }
@@ -55,8 +55,9 @@ class negative_sampler {
   template <context Ctx, integer_range Sources = id_list,
             time_range Times = std::initializer_list<Time>, integer Count = int>
     requires time_type<Time>
-  array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources, const Times& times,
-                                  Count each = 1, const draw_options& options = {}) const {
+  [[nodiscard]] array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources,
+                                                const Times& times, Count each = 1,
+                                                const draw_options& options = {}) const {
     typename Ctx::job job(ctx);
     return draw(ctx, job, sources, detail::load_times<Time>(job, times, std::size(sources)).data(),
                 detail::checked_count(each, "each"), options);

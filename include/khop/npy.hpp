@@ -11,21 +11,21 @@
 namespace khop {
 
 /// What a .npy file holds, without reading its elements.
-inline npy_header read_npy_header(const std::filesystem::path& path) {
+[[nodiscard]] inline npy_header read_npy_header(const std::filesystem::path& path) {
   detail::file source(path);
   return detail::parse_npy_header(source);
 }
 
 /// Reads a file into host memory, row-major. Integers of another type are converted if all fit.
 template <npy_element T>
-array<T> load_npy(const std::filesystem::path& path, load_options options = {}) {
+[[nodiscard]] array<T> load_npy(const std::filesystem::path& path, load_options options = {}) {
   detail::file source(path);
   return detail::load_as<T>(source, options);
 }
 
 /// Maps a file read-only. Pages are read when touched, and the file must not shrink meanwhile.
 template <npy_element T>
-array<const T, place::mapped> map_npy(const std::filesystem::path& path) {
+[[nodiscard]] array<const T, place::mapped> map_npy(const std::filesystem::path& path) {
   detail::file source(path);
   return detail::map_as<const T>(source);
 }
@@ -33,7 +33,7 @@ array<const T, place::mapped> map_npy(const std::filesystem::path& path) {
 /// Maps a file so that writes reach it. The holes of a sparse file are given room on the disk
 /// first.
 template <npy_element T>
-array<T, place::mapped> map_npy_for_writing(const std::filesystem::path& path) {
+[[nodiscard]] array<T, place::mapped> map_npy_for_writing(const std::filesystem::path& path) {
   detail::file source(path, O_RDWR);
   return detail::map_as<T>(source);
 }

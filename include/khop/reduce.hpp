@@ -15,8 +15,8 @@ concept reducible = std::is_same_v<T, float> || std::is_same_v<T, double> ||
 
 /// Row j reduces the rows ids[colptr[j] .. colptr[j + 1]) of `x`. Half and bfloat16 give float.
 template <context Ctx, reducible T, integer_range Colptr = id_list, integer_range Ids = id_list>
-auto gather_reduce(Ctx& ctx, const feature<T>& x, const Colptr& colptr, const Ids& ids,
-                   reduction how) {
+[[nodiscard]] auto gather_reduce(Ctx& ctx, const feature<T>& x, const Colptr& colptr,
+                                 const Ids& ids, reduction how) {
   typename Ctx::job job(ctx);
   return detail::reduce_columns<T>(job, x.table_to_read(), colptr, job.input(ids),
                                    detail::list_size(ids, "ids"), how == reduction::mean);
@@ -25,8 +25,8 @@ auto gather_reduce(Ctx& ctx, const feature<T>& x, const Colptr& colptr, const Id
 /// A row for each destination of a block, whose local ids index `nodes`.
 template <context Ctx, reducible T, integer_range Nodes, class Block>
   requires requires(const Block& block) { block.colptr, block.row; }
-auto gather_reduce(Ctx& ctx, const feature<T>& x, const Nodes& nodes, const Block& block,
-                   reduction how) {
+[[nodiscard]] auto gather_reduce(Ctx& ctx, const feature<T>& x, const Nodes& nodes,
+                                 const Block& block, reduction how) {
   using node = element_of<Nodes>;
   typename Ctx::job job(ctx);
   const auto* const row = job.input(block.row);

@@ -12,7 +12,7 @@
 namespace khop {
 
 template <class Node, place Place = place::host>
-struct [[nodiscard]] reindexed {
+struct reindexed {
   array<Node, Place> src;    ///< each neighbor's index in `nodes`
   array<Node, Place> dst;    ///< the index of the seed that it belongs to
   array<Node, Place> nodes;  ///< the seeds as given, then new ids in order of first appearance
@@ -26,7 +26,8 @@ struct [[nodiscard]] reindexed {
 /// seeds once for each type. Ids may be any values, and the result has the neighbors' type.
 template <context Ctx, integer_range Seeds = id_list, integer_range Neighbors = id_list,
           integer_range Counts = id_list>
-auto reindex(Ctx& ctx, const Seeds& seeds, const Neighbors& neighbors, const Counts& counts) {
+[[nodiscard]] auto reindex(Ctx& ctx, const Seeds& seeds, const Neighbors& neighbors,
+                           const Counts& counts) {
   using namespace detail;
   using count = element_of<Counts>;
   using node =
@@ -68,7 +69,7 @@ auto reindex(Ctx& ctx, const Seeds& seeds, const Neighbors& neighbors, const Cou
 }
 
 template <place Place = place::host>
-struct [[nodiscard]] edge_indexes {
+struct edge_indexes {
   array<std::int64_t, Place> src;
   array<std::int64_t, Place> dst;
 
@@ -79,7 +80,7 @@ struct [[nodiscard]] edge_indexes {
 
 /// Of a block, a subgraph, or one relation's edges.
 template <context Ctx, class Edges>
-edge_indexes<Ctx::memory> edge_index(Ctx& ctx, const Edges& edges) {
+[[nodiscard]] edge_indexes<Ctx::memory> edge_index(Ctx& ctx, const Edges& edges) {
   typename Ctx::job job(ctx);
   const auto widened = [&](const auto& local) {
     return detail::converted<std::int64_t>(job, job.input(local), local.size());

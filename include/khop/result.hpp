@@ -88,7 +88,7 @@ void for_each_array(T& value, const Visit& visit) {
 }
 
 template <class T, place Place = place::host>
-struct [[nodiscard]] distinct_values {
+struct distinct_values {
   array<T, Place> values;   ///< ascending
   array<T, Place> inverse;  ///< for each of the given values, its index in `values`
 

@@ -23,7 +23,7 @@ struct named_rows {
 };
 
 template <place Place = place::host>
-struct [[nodiscard]] row_set {
+struct row_set {
   list<named_rows<Place>> entries;
 
   const named_rows<Place>& operator[](std::string_view name) const {

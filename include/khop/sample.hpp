@@ -21,8 +21,9 @@ namespace khop {
 /// Cost: about one cache miss for each seed and each pick, whatever the degrees.
 template <context Ctx, class Graph, class Seeds = seeds_for<Graph>, class How = int>
   requires(!takes_times<Graph>)
-auto sample_neighbors(Ctx& ctx, const Graph& graph, const Seeds& seeds,
-                      const How& how = all_neighbors, const hop_options<Graph>& options = {}) {
+[[nodiscard]] auto sample_neighbors(Ctx& ctx, const Graph& graph, const Seeds& seeds,
+                                    const How& how = all_neighbors,
+                                    const hop_options<Graph>& options = {}) {
   using namespace detail;
   if constexpr (is_right<mistake_in<Graph, Seeds, std::tuple<How>>>()) {
     return run_call(graph, [&] {
@@ -52,8 +53,9 @@ auto sample_neighbors(Ctx& ctx, const Graph& graph, const Seeds& seeds,
 /// Cost: for each row, a search of its column and then its picks.
 template <context Ctx, takes_times Graph, class Nodes = id_list,
           time_range Times = time_list<Graph>, class How>
-auto sample_temporal(Ctx& ctx, const Graph& graph, const Nodes& nodes, const Times& times,
-                     const How& how, const hop_options<Graph>& options = {}) {
+[[nodiscard]] auto sample_temporal(Ctx& ctx, const Graph& graph, const Nodes& nodes,
+                                   const Times& times, const How& how,
+                                   const hop_options<Graph>& options = {}) {
   using namespace detail;
   if constexpr (integer<How>) {
     return sample_temporal(ctx, graph, nodes, times, most_recent(how), options);
@@ -85,8 +87,8 @@ auto sample_temporal(Ctx& ctx, const Graph& graph, const Nodes& nodes, const Tim
 /// graph twice for each hop.
 template <context Ctx, class Graph, class Seeds = seeds_for<Graph>, class Hops = fanouts_for<Graph>>
   requires(!takes_times<Graph>)
-auto sample_blocks(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Hops& hops,
-                   const hop_options<Graph>& options = {}) {
+[[nodiscard]] auto sample_blocks(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Hops& hops,
+                                 const hop_options<Graph>& options = {}) {
   using namespace detail;
   if constexpr (is_right<mistake_in<Graph, Seeds, Hops>>())
     return sample_hops<layout::blocks>(ctx, graph, seeds, no_times, hops, options);
@@ -98,8 +100,9 @@ auto sample_blocks(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Hops&
 /// `.disjoint`, each seed has a tree of its own.
 template <context Ctx, takes_times Graph, class Seeds = id_list,
           time_range Times = time_list<Graph>, class Hops = fanouts>
-auto sample_blocks(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Times& times,
-                   const Hops& hops, const hop_options<Graph>& options = {}) {
+[[nodiscard]] auto sample_blocks(Ctx& ctx, const Graph& graph, const Seeds& seeds,
+                                 const Times& times, const Hops& hops,
+                                 const hop_options<Graph>& options = {}) {
   using namespace detail;
   if constexpr (is_right<mistake_in<Graph, Seeds, Hops>>())
     return sample_hops<layout::blocks>(ctx, graph, seeds, times, hops, options);
@@ -111,8 +114,8 @@ auto sample_blocks(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Times
 /// are those of sample_blocks.
 template <context Ctx, class Graph, class Seeds = seeds_for<Graph>, class Hops = fanouts_for<Graph>>
   requires(!takes_times<Graph>)
-auto sample_subgraph(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Hops& hops,
-                     const hop_options<Graph>& options = {}) {
+[[nodiscard]] auto sample_subgraph(Ctx& ctx, const Graph& graph, const Seeds& seeds,
+                                   const Hops& hops, const hop_options<Graph>& options = {}) {
   using namespace detail;
   if constexpr (is_right<mistake_in<Graph, Seeds, Hops>>())
     return sample_hops<layout::subgraph>(ctx, graph, seeds, no_times, hops, options);
@@ -121,8 +124,9 @@ auto sample_subgraph(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Hop
 /// The same in a temporal graph. Each seed has a tree of its own, of what came before its time.
 template <context Ctx, takes_times Graph, class Seeds = id_list,
           time_range Times = time_list<Graph>, class Hops = fanouts>
-auto sample_subgraph(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Times& times,
-                     const Hops& hops, const hop_options<Graph>& options = {}) {
+[[nodiscard]] auto sample_subgraph(Ctx& ctx, const Graph& graph, const Seeds& seeds,
+                                   const Times& times, const Hops& hops,
+                                   const hop_options<Graph>& options = {}) {
   using namespace detail;
   if constexpr (is_right<mistake_in<Graph, Seeds, Hops>>())
     return sample_hops<layout::subgraph>(ctx, graph, seeds, times, hops, options);

@@ -8,7 +8,7 @@
 namespace khop {
 
 template <class Node, class Offset, place Place = place::host>
-struct [[nodiscard]] neighbor_sample {
+struct neighbor_sample {
   array<Node, Place> neighbors;   ///< seed after seed
   array<Offset, Place> counts;    ///< how many of them belong to each seed
   array<Offset, Place> edge_ids;  ///< empty unless asked for
@@ -38,7 +38,7 @@ struct block {
 };
 
 template <class Node, class Offset, place Place = place::host>
-struct [[nodiscard]] block_batch {
+struct block_batch {
   array<Node, Place> nodes;                 ///< global ids, the seeds first and as given
   list<block<Node, Offset, Place>> blocks;  ///< blocks[h] is hop h from the seeds
   array<Node, Place> seed_of;  ///< for each node, if seeds are kept apart: its seed's index
@@ -59,7 +59,7 @@ struct [[nodiscard]] block_batch {
 };
 
 template <class Node, class Offset, place Place = place::host>
-struct [[nodiscard]] subgraph {
+struct subgraph {
   array<Node, Place> nodes;         ///< global ids, the seeds first and as given
   array<Node, Place> src;           ///< each edge's source, as an index into `nodes`
   array<Node, Place> dst;           ///< and its destination; these ascend
@@ -79,7 +79,7 @@ struct [[nodiscard]] subgraph {
 };
 
 template <class Node, class Offset, class Time, place Place = place::host>
-struct [[nodiscard]] temporal_sample {
+struct temporal_sample {
   array<Node, Place> dstindex;  ///< the row that each edge belongs to; these ascend
   array<Node, Place> srcnodes;
   array<Offset, Place> eid;
@@ -94,7 +94,7 @@ struct [[nodiscard]] temporal_sample {
 
 /// Once a walk has stopped or met a dead end, its nodes and edge ids are -1.
 template <class Node, class Offset, place Place = place::host>
-struct [[nodiscard]] walk_sample {
+struct walk_sample {
   array<Node, Place> nodes;       ///< [walks, length + 1]; a start's walks are consecutive
   array<Offset, Place> edge_ids;  ///< [walks, length] if asked for
 
@@ -106,7 +106,7 @@ struct [[nodiscard]] walk_sample {
 /// What the link calls give: a sample, and where each pair's nodes are among its nodes. In a typed
 /// graph these index the nodes of their type.
 template <class Sample, class Node, place Place>
-struct [[nodiscard]] link_sample : Sample {
+struct link_sample : Sample {
   array<Node, Place> src_index;  ///< Each pair's source.
   array<Node, Place> dst_index;  ///< Each pair's destination.
   array<Node, Place> neg_index;  ///< [pairs, negatives], with -1 where there is none.

@@ -338,7 +338,8 @@ using block_of =
 /// The head of a chain.
 template <class Value = void, class Context, integer_range Nodes = id_list,
           time_range Times = time_list<typename Context::graph_type>>
-block_of<Context, Value> make_block(Context& ctx, const Nodes& nodes, const Times& times) {
+[[nodiscard]] block_of<Context, Value> make_block(Context& ctx, const Nodes& nodes,
+                                                  const Times& times) {
   return {ctx, 0, nodes, times};
 }
 

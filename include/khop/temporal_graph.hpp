@@ -15,7 +15,7 @@ namespace khop {
 /// refused otherwise.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
           khop::time_type Time = std::int64_t>
-class [[nodiscard]] temporal_graph {
+class temporal_graph {
  public:
   using node_type = Node;
   using offset_type = Offset;

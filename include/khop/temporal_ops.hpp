@@ -124,7 +124,7 @@ Value aggregate(temporal_block<Context, Value>& head, Fn&& fn, const std::string
 
 /// From a row for each destination, that row for each of its edges.
 template <class Context, class Value, contiguous Values>
-auto edge_view(const temporal_block<Context, Value>& block, const Values& values) {
+[[nodiscard]] auto edge_view(const temporal_block<Context, Value>& block, const Values& values) {
   using element = element_of<Values>;
   const shape dims = detail::shape_with_rows(values, block.num_dst(), "destinations");
   auto& ctx = block.context().compute();
@@ -142,7 +142,7 @@ auto edge_view(const temporal_block<Context, Value>& block, const Values& values
 /// scores are all -infinity gets 0s.
 template <class Context, class Value, contiguous Scores>
   requires std::is_floating_point_v<element_of<Scores>>
-auto edge_softmax(const temporal_block<Context, Value>& block, const Scores& scores) {
+[[nodiscard]] auto edge_softmax(const temporal_block<Context, Value>& block, const Scores& scores) {
   using element = element_of<Scores>;
   const shape dims = detail::shape_with_rows(scores, block.num_edges(), "edges");
   const std::size_t heads = dims.row().elements();
@@ -166,8 +166,8 @@ auto edge_softmax(const temporal_block<Context, Value>& block, const Scores& sco
 /// For each destination, the sum or mean of its edges' rows.
 template <class Context, class Value, contiguous Values>
   requires reducible<element_of<Values>>
-auto edge_reduce(const temporal_block<Context, Value>& block, const Values& values,
-                 reduction how = reduction::sum) {
+[[nodiscard]] auto edge_reduce(const temporal_block<Context, Value>& block, const Values& values,
+                               reduction how = reduction::sum) {
   return detail::reduce_by(block.context().compute(), block.dstindex(), block.num_dst(), values,
                            how);
 }
@@ -175,8 +175,8 @@ auto edge_reduce(const temporal_block<Context, Value>& block, const Values& valu
 /// The same for each of uniq_src().values.
 template <class Context, class Value, contiguous Values>
   requires reducible<element_of<Values>>
-auto src_scatter(const temporal_block<Context, Value>& block, const Values& values,
-                 reduction how = reduction::sum) {
+[[nodiscard]] auto src_scatter(const temporal_block<Context, Value>& block, const Values& values,
+                               reduction how = reduction::sum) {
   const auto& sources = block.uniq_src();
   return detail::reduce_by(block.context().compute(), sources.inverse, sources.values.size(),
                            values, how);

@@ -77,7 +77,7 @@ class typed_builder {
 
   /// In the context's memory.
   template <index_type Offset = std::int64_t, context Ctx>
-  auto build(Ctx& ctx, direction sampled = direction::incoming) const {
+  [[nodiscard]] auto build(Ctx& ctx, direction sampled = direction::incoming) const {
     using namespace detail;
     auto schema = std::make_shared<graph_schema>(with_relations(sampled));
     std::size_t size = schema->num_nodes();

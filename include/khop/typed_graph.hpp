@@ -74,7 +74,7 @@ struct graph_schema {
 
 /// Made by a typed_builder. It never changes, and its copies share its memory.
 template <class Flat>
-class [[nodiscard]] typed_graph {
+class typed_graph {
  public:
   using node_type = Flat::node_type;
   using offset_type = Flat::offset_type;

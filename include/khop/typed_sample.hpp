@@ -65,7 +65,7 @@ struct typed_block {
 /// relation in turn, so their number costs no allocations or launches; the accessors give the
 /// parts.
 template <class Node, class Offset, place Place = place::host>
-struct [[nodiscard]] typed_sample {
+struct typed_sample {
   using relation_block_type = relation_block<Node, Offset, Place>;
 
   std::shared_ptr<const graph_schema> schema;
@@ -153,7 +153,7 @@ struct [[nodiscard]] typed_sample {
 
 /// What sample_neighbors gives for a typed graph.
 template <class Node, class Offset, place Place = place::host>
-struct [[nodiscard]] typed_neighbors {
+struct typed_neighbors {
   /// The neighbors along one relation, of the seeds of its destination type in their order.
   struct part {
     view<const Node, Place> neighbors;   ///< Ids within their type, seed after seed.

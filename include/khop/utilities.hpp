@@ -13,14 +13,14 @@ namespace khop {
 
 /// A CPU context will do for anything that is not on a device.
 template <context Ctx, transferable T>
-auto to_host(Ctx& ctx, const T& source) {
+[[nodiscard]] auto to_host(Ctx& ctx, const T& source) {
   return detail::copy_to<place::host>(ctx, source);
 }
 
 /// A copy with elements of the type To, in the context's memory. Integers must fit; any number
 /// converts to a floating type.
 template <class To, context Ctx, contiguous R>
-array<To, Ctx::memory> cast(Ctx& ctx, const R& values) {
+[[nodiscard]] array<To, Ctx::memory> cast(Ctx& ctx, const R& values) {
   static_assert(std::is_floating_point_v<To> || (integer<To> && integer_range<R>),
                 "cast goes to a floating type, or from one integer type to another");
   typename Ctx::job job(ctx);
@@ -34,7 +34,7 @@ array<To, Ctx::memory> cast(Ctx& ctx, const R& values) {
 
 /// Whether two ranges have the same place, element type, shape and values.
 template <context Ctx, contiguous A, contiguous B>
-bool equal(Ctx& ctx, const A& a, const B& b) {
+[[nodiscard]] bool equal(Ctx& ctx, const A& a, const B& b) {
   if constexpr (place_of<A> == place_of<B> && std::is_same_v<element_of<A>, element_of<B>>) {
     if (shape_of(a) != shape_of(b)) return false;
     typename Ctx::job job(ctx);
@@ -59,7 +59,7 @@ void squeeze(array<T, Place>& values) {
 
 /// A table of `size` entries: the first position of each id in `ids`, or -1.
 template <context Ctx, integer_range Ids = id_list, integer Size>
-array<std::int32_t, Ctx::memory> position_table(Ctx& ctx, const Ids& ids, Size size) {
+[[nodiscard]] array<std::int32_t, Ctx::memory> position_table(Ctx& ctx, const Ids& ids, Size size) {
   const std::size_t count = detail::list_size(ids, "ids");
   detail::check_batch_size(count);
   typename Ctx::job job(ctx);
@@ -104,7 +104,7 @@ class id_map {
 
   /// The first position of each id. A missing id is an error.
   template <context Ctx, integer_range Ids = id_list>
-  array<std::int32_t, Ctx::memory> find(Ctx& ctx, const Ids& ids) const {
+  [[nodiscard]] array<std::int32_t, Ctx::memory> find(Ctx& ctx, const Ids& ids) const {
     using id = element_of<Ids>;
     typename Ctx::job job(ctx);
     const std::size_t count = detail::list_size(ids, "ids");
@@ -129,7 +129,7 @@ class id_map {
 };
 
 /// "1.5K", "2 GB", "64MiB", "100": in any case, in powers of 1024, and truncated to whole bytes.
-inline std::size_t parse_size(std::string_view text) {
+[[nodiscard]] inline std::size_t parse_size(std::string_view text) {
   std::string_view rest = text;
   const auto take = [&](std::string_view allowed) {
     const std::string_view run = rest.substr(0, rest.find_first_not_of(allowed));

@@ -41,8 +41,8 @@ struct node2vec_bias {
 /// Walks of `length` steps. `step` picks one edge: weighted(index, 1), say.
 template <context Ctx, untimed_graph Graph, integer_range Starts = id_list, integer Length,
           rule<typename Graph::node_type> Rule = uniform>
-auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts, Length length,
-                  const walk_options& options = {}, const Rule& step = uniform(1)) {
+[[nodiscard]] auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts, Length length,
+                                const walk_options& options = {}, const Rule& step = uniform(1)) {
   detail::require_direction(ctx, graph, step, options);
   return detail::run_walks(ctx, graph, starts, detail::no_times, graph.num_nodes(),
                            detail::checked_count(length, "length"), {{}}, step, detail::no_bias,
@@ -54,8 +54,9 @@ auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts, Length len
 template <context Ctx, takes_times Graph, integer_range Starts = id_list,
           time_range Times = time_list<Graph>, integer Length,
           rule<typename Graph::node_type, query_for<Graph>> Rule = uniform>
-auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts, const Times& times,
-                  Length length, const walk_options& options = {}, const Rule& step = uniform(1)) {
+[[nodiscard]] auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts,
+                                const Times& times, Length length, const walk_options& options = {},
+                                const Rule& step = uniform(1)) {
   if (graph.directed() && !options.against_edges)
     detail::fail(
         "a walk into the past goes against the edges of a directed graph: set .against_edges");
@@ -68,10 +69,10 @@ auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts, const Time
 /// at most 10,000 times the least.
 template <context Ctx, class Node, class Offset, integer_range Starts = id_list, integer Length,
           rule<Node> Rule = uniform>
-auto node2vec_walks(Ctx& ctx, const csc<Node, Offset>& graph,
-                    const edge_lookup<Node, Offset>& lookup, const Starts& starts, Length length,
-                    node2vec_bias bias, const walk_options& options = {},
-                    const Rule& step = uniform(1)) {
+[[nodiscard]] auto node2vec_walks(Ctx& ctx, const csc<Node, Offset>& graph,
+                                  const edge_lookup<Node, Offset>& lookup, const Starts& starts,
+                                  Length length, node2vec_bias bias,
+                                  const walk_options& options = {}, const Rule& step = uniform(1)) {
   const double least = std::min({bias.p, 1.0, bias.q});
   if (!(bias.p > 0 && bias.q > 0 && std::max({bias.p, 1.0, bias.q}) <= 1e4 * least)) {
     detail::fail("p is ", bias.p, " and q is ", bias.q,
@@ -90,9 +91,10 @@ auto node2vec_walks(Ctx& ctx, const csc<Node, Offset>& graph,
 /// Walks along the relations of a path, in turn and over again. Ids are within each step's type.
 template <context Ctx, untimed_graph Flat, integer_range Starts = id_list, integer Length,
           rule<typename Flat::node_type> Rule = uniform>
-auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph, const std::vector<std::string>& path,
-                    const Starts& starts, Length length, const walk_options& options = {},
-                    const Rule& step = uniform(1)) {
+[[nodiscard]] auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph,
+                                  const std::vector<std::string>& path, const Starts& starts,
+                                  Length length, const walk_options& options = {},
+                                  const Rule& step = uniform(1)) {
   return detail::walk_along(ctx, graph, path, starts, detail::no_times,
                             detail::checked_count(length, "length"), options, step);
 }
@@ -101,16 +103,17 @@ auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph, const std::vector<
 template <context Ctx, timed Flat, integer_range Starts = id_list,
           time_range Times = time_list<Flat>, integer Length,
           rule<typename Flat::node_type, query_for<Flat>> Rule = uniform>
-auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph, const std::vector<std::string>& path,
-                    const Starts& starts, const Times& times, Length length,
-                    const walk_options& options = {}, const Rule& step = uniform(1)) {
+[[nodiscard]] auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph,
+                                  const std::vector<std::string>& path, const Starts& starts,
+                                  const Times& times, Length length,
+                                  const walk_options& options = {}, const Rule& step = uniform(1)) {
   return detail::walk_along(ctx, graph, path, starts, times,
                             detail::checked_count(length, "length"), options, step);
 }
 
 /// `neighbors` and `counts` are as sample_neighbors gives them, and so fit `reindex`.
 template <class Node, place Place = place::host>
-struct [[nodiscard]] visit_sample {
+struct visit_sample {
   array<Node, Place> neighbors;  ///< the most visited first, then the lower id
   array<std::int64_t, Place> counts;
   array<std::int64_t, Place> visits;  ///< of each neighbor
@@ -129,9 +132,8 @@ struct visit_options {
 
 /// Up to `k` for each start. A start counts if its walks come back to it.
 template <context Ctx, class Node, class Offset, place Place, integer Count>
-visit_sample<Node, Ctx::memory> most_visited(Ctx& ctx,
-                                             const walk_sample<Node, Offset, Place>& walks, Count k,
-                                             visit_options options = {}) {
+[[nodiscard]] visit_sample<Node, Ctx::memory> most_visited(
+    Ctx& ctx, const walk_sample<Node, Offset, Place>& walks, Count k, visit_options options = {}) {
   using namespace detail;
   const shape& dims = walks.nodes.shape();
   if (dims.size() != 2 || dims[1] == 0 || options.stride == 0 || options.walks_per_start == 0 ||

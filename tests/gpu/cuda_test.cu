@@ -16,7 +16,8 @@ TEST_CASE("seeds written late on the caller's stream are seen", "[gpu]") {
   const auto graph = test::graph_for(gpu, test::star(3));
   const auto zero = khop::to_device(gpu, ids{0});
   auto seeds = khop::to_device(gpu, ids{2});
-  khop::sample_blocks(gpu, graph, seeds, {5});  // warm, so that no allocation synchronises
+  std::ignore =
+      khop::sample_blocks(gpu, graph, seeds, {5});  // warm, so that no allocation synchronises
   copy_late<<<1, 1, 0, stream.handle>>>(zero.data(), seeds.data());
   const auto batch = khop::sample_blocks(gpu, graph, seeds, {5});
   CHECK(values(khop::to_host(gpu, batch.nodes)) == ids{0, 1, 2, 3});
@@ -102,7 +103,7 @@ TEST_CASE("a given allocator provides device memory, and gets it back idle", "[g
 TEST_CASE("empty and failed calls leave no CUDA error behind", "[gpu]") {
   khop::gpu gpu;
   const auto graph = test::graph_for(gpu, test::star(3));
-  khop::sample_blocks(gpu, graph, ids{}, {0, -1, 2});
+  std::ignore = khop::sample_blocks(gpu, graph, ids{}, {0, -1, 2});
   test::check_error<khop::out_of_memory>([&] { return gpu.allocate<char>(1LL << 50); },
                                          "out of memory");
   test::check_error([] { return khop::gpu({.device = 1000}); }, "device is 1000");

@@ -13,9 +13,9 @@ TEST_CASE("a bounded batch waits once", "[gpu]") {
   const auto graph = test::graph_for(gpu, test::star(3));
   const auto seeds = khop::to_device(gpu, ids{0});
   ptx::take_counts();
-  khop::sample_blocks(gpu, graph, seeds, {15, 10, 5});
+  std::ignore = khop::sample_blocks(gpu, graph, seeds, {15, 10, 5});
   CHECK(ptx::take_counts().waits == 1);
-  khop::sample_subgraph(gpu, graph, seeds, {15, 10, 5});
+  std::ignore = khop::sample_subgraph(gpu, graph, seeds, {15, 10, 5});
   CHECK(ptx::take_counts().waits == 1);
 }
 
@@ -29,7 +29,7 @@ TEST_CASE("a hundred relations cost as many launches as two", "[gpu]") {
     }
     const auto graph = builder.build(gpu);
     ptx::take_counts();
-    khop::sample_subgraph(gpu, graph, {{"0", {0}}}, {2, 2});
+    std::ignore = khop::sample_subgraph(gpu, graph, {{"0", {0}}}, {2, 2});
     return ptx::take_counts().launches;
   };
   CHECK(launches(100) == launches(2));

@@ -242,7 +242,7 @@ TEST_CASE_METHOD(saved, "a dead rank ends the job", "[dead]") {
   std::filesystem::remove_all(folder / "");
   MPI_Barrier(MPI_COMM_WORLD);
   if (rank == 1) std::raise(SIGKILL);
-  khop::sample_blocks(ctx, part, seeds, {2});
+  std::ignore = khop::sample_blocks(ctx, part, seeds, {2});
   FAIL("a sample was made without rank 1");
 }
 

@@ -13,8 +13,10 @@ template <class Ctx, bool Typed, bool Timed>
 struct cells {
   Ctx ctx{{.seed = 5}};
   test::model model{Typed};
-  decltype(model.graph<Typed, Timed>(ctx)) graph = model.graph<Typed, Timed>(ctx);
-  link_index<decltype(graph)> index = make_index();
+  using flat = std::conditional_t<Timed, temporal_graph<>, csc<>>;
+  using graph_type = std::conditional_t<Typed, typed_graph<flat>, flat>;
+  graph_type graph{model.graph<Typed, Timed>(ctx)};
+  link_index<graph_type> index = make_index();
 
   /// These are edges of the first relation, some of them with the same ends or time.
   ids src = first_of(model.relations[0].src), dst = first_of(model.relations[0].dst),
@@ -22,7 +24,7 @@ struct cells {
 
   static ids first_of(const ids& all) { return {all.begin(), all.begin() + 9}; }
 
-  auto make_index() {
+  link_index<graph_type> make_index() {
     if constexpr (Typed) {
       return link_index(ctx, graph, "rates", {.allow_edges = true});
     } else {
@@ -34,7 +36,7 @@ struct cells {
   auto given(const ids& values) { return cast<std::int16_t>(ctx, values); }
 
   template <bool Blocks>
-  auto from_nodes(const auto& hops, const hop_options<decltype(graph)>& options) {
+  auto from_nodes(const auto& hops, const hop_options<graph_type>& options) {
     const auto call = [&](const auto&... rows) {
       if constexpr (Blocks) {
         return sample_blocks(ctx, graph, rows..., hops, options);
@@ -43,10 +45,9 @@ struct cells {
       }
     };
     if constexpr (Typed && Timed) {
-      return call(
-          seeds_for<decltype(graph)>{{"item", given(dst), times}, {"user", src, given(times)}});
+      return call(seeds_for<graph_type>{{"item", given(dst), times}, {"user", src, given(times)}});
     } else if constexpr (Typed) {
-      return call(seeds_for<decltype(graph)>{{"item", given(dst)}, {"user", src}});
+      return call(seeds_for<graph_type>{{"item", given(dst)}, {"user", src}});
     } else if constexpr (Timed) {
       return call(given(dst), times);
     } else {
@@ -56,7 +57,7 @@ struct cells {
 
   template <bool Blocks>
   auto from_pairs(const auto& hops, const link_options& options) {
-    node_pairs<typename decltype(graph)::time_type> pairs{given(src), dst};
+    node_pairs<typename graph_type::time_type> pairs{given(src), dst};
     if constexpr (Timed) pairs.times = times;
     if constexpr (Blocks) {
       return sample_link_blocks(ctx, index, pairs, hops, options);
@@ -67,7 +68,7 @@ struct cells {
 
   template <bool Blocks>
   void check_nodes(const auto& hops, bool disjoint, const expectation& asked) {
-    hop_options<decltype(graph)> options{.edge_ids = true, .disjoint = disjoint};
+    hop_options<graph_type> options{.edge_ids = true, .disjoint = disjoint};
     induce_options within{.edge_ids = true, .inclusive = asked.inclusive};
     if constexpr (Timed)
       within.window = *(options.window = asked.window), options.inclusive = asked.inclusive;

@@ -5,6 +5,7 @@
 
 #include <mpi.h>
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -57,7 +58,8 @@ class collective_epoch : immovable {
 template <class Sampler>
 class collective_sampler {
  public:
-  collective_sampler(const mpi_group& group, Sampler sampler, const partitioned_store& store,
+  collective_sampler(const mpi_group& group, Sampler sampler,
+                     const std::map<std::string, any_partitioned_feature>& store,
                      loader_options& options)
       : group_(group), sampler_(std::move(sampler)) {
     const auto take = [&](std::vector<std::string>& names) {

@@ -93,6 +93,12 @@ struct batched_rule<relation_rules<Node, Query, Rules...>> {
     }
   };
 
+  template <class Rule, class Task>
+  static void pick_by(const Rule& rule, const Task& run, isa set) {
+    using own_rows = recast_rows<typename all_rules::template plan_by<Rule>>;
+    batched_rule<Rule>::pick(rule, run.with_rows(own_rows{run.rows}), set);
+  }
+
   template <class Task>
   static void pick(const all_rules& rules, const Task& task, isa set) {
     for (Task run = task; run.begin < task.end; run.begin = run.end) {
@@ -100,10 +106,11 @@ struct batched_rule<relation_rules<Node, Query, Rules...>> {
       for (run.end = run.begin;
            run.end < task.end && rules.relation_of[run.end] == rules.relation_of[run.begin];)
         edges += task.rows[run.end++].count;
-      rules.with_rule(run.begin, [&]<class Rule>(const Rule& rule) {
-        using own_rows = recast_rows<typename all_rules::template plan_by<Rule>>;
-        batched_rule<Rule>::pick(rule, run.with_rows(own_rows{task.rows}), set);
-      });
+      std::size_t kind = 0;
+      const auto& found = rules.entries[rules.relation_of[run.begin]];
+      ((kind++ == found.kind ? pick_by(*reinterpret_cast<const Rules*>(&found.rule), run, set)
+                             : void()),
+       ...);
       run.positions += edges;
     }
   }
