@@ -1,7 +1,6 @@
 // Seeds that are more than one list of ids: nodes of a type, perhaps each at a time.
 #pragma once
 
-#include <iterator>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,17 +11,15 @@ namespace khop {
 
 /// A list of ids or times that a struct holds, made from any range of numbers.
 ///
-/// A range on the host is copied. One in device memory stays there, and needs a GPU context: a
-/// temporary is taken over, and any other range is borrowed and must outlive this list.
+/// A range on the host is copied, and the list is then an ordinary vector. One in device memory
+/// stays there, and needs a GPU context: a temporary is taken over, and any other range is borrowed
+/// and must outlive this list.
 ///
 /// Throws invalid_argument for a value that `T` does not hold exactly.
 template <class T>
-class any_values {
+class any_values : public std::vector<T> {
  public:
-  any_values() = default;
-  any_values(std::initializer_list<T> values) : host_(values) {}
-  template <std::input_iterator Iterator>
-  any_values(Iterator first, Iterator last) : any_values(std::vector(first, last)) {}
+  using std::vector<T>::vector;
 
   template <time_range R>
     requires(time_type<T> && !std::same_as<std::remove_cvref_t<R>, any_values>)
@@ -40,26 +37,23 @@ class any_values {
         detail::fail("entry ", i, " of a list is ", first[i], ", which ", to_string(dtype_of<T>),
                      " does not hold exactly");
       }
-      host_.assign(first, first + count);
+      this->assign(first, first + count);
     }
   }
 
   /// Whether the values are in device memory.
   bool on_device() const { return device_.size > 0; }
-  std::size_t size() const { return on_device() ? device_.size / type_.size : host_.size(); }
+  /// How many values there are, wherever they are.
+  std::size_t size() const {
+    return on_device() ? device_.size / type_.size : std::vector<T>::size();
+  }
+  /// Whether there are none.
   bool empty() const { return size() == 0; }
 
-  /// The values. This and the next four throw invalid_argument if they are on a device.
-  const T* data() const {
-    detail::require_on_host(device_, "the list");
-    return host_.data();
-  }
-  const T* begin() const { return data(); }
-  const T* end() const { return data() + size(); }
-  const T& operator[](std::size_t i) const { return data()[i]; }
-  void push_back(T value) {
-    detail::require_on_host(device_, "the list");
-    host_.push_back(value);
+  /// The values. Throws invalid_argument if they are on a device.
+  auto* data(this auto& self) {
+    detail::require_on_host(self.device_, "the list");
+    return std::to_address(self.begin());
   }
 
   /// A copy in a job's memory, for khop's own use.
@@ -67,7 +61,7 @@ class any_values {
   array<T, Job::memory> load(Job& job) const {
     if (on_device()) return read(job, nullptr, size());
     auto copy = job.template allocate<T>(size());
-    job.copy(copy.data(), detail::bytes_of(host_));
+    job.copy(copy.data(), detail::bytes_of(*this));
     return copy;
   }
 
@@ -84,8 +78,8 @@ class any_values {
         job.wait();
         return any_values(std::move(taken));
       }
-      some.host_.resize(empty() ? 0 : rows.size());
-      for (std::size_t i = 0; i < some.size(); ++i) some.host_[i] = host_[detail::as_size(rows[i])];
+      some.resize(empty() ? 0 : rows.size());
+      for (std::size_t i = 0; i < some.size(); ++i) some[i] = (*this)[detail::as_size(rows[i])];
     }
     return some;
   }
@@ -93,13 +87,14 @@ class any_values {
  private:
   template <class Job>
   array<T, Job::memory> read(Job& job, const std::int64_t* rows, std::size_t count) const {
+    if (this->begin() != this->end())
+      detail::fail("values were added to a list that is on a device");
     job.check_readable(device_, "an input");
     auto copy = job.template allocate<T>(count);
     job.for_each(count, detail::widen_element<T>{device_.data, type_, rows, copy.data()});
     return copy;
   }
 
-  std::vector<T> host_;
   detail::placed_bytes device_;
   dtype type_;  ///< of the values on the device
 };

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "khop/detail/foreign.hpp"
-#include "khop/feature_store.hpp"
+#include "khop/temporal_context.hpp"
 
 namespace khop {
 
