@@ -22,7 +22,7 @@ void cold_read(benchmark::State& state) {
     state.PauseTiming();
     workloads::evict(file.path());
     state.ResumeTiming();
-    khop::open_feature<float>(file.path()).read(ctx, ids);
+    std::ignore = khop::open_feature<float>(file.path()).read(ctx, ids);
   }
   const double fetched = bench::process_figure("io", "read_bytes:") - before;
   state.counters["read"] =

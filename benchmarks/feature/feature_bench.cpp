@@ -61,22 +61,24 @@ void add_on_batch(const char* name, const Call& call) {
 
 void add_batch_calls() {
   constexpr auto mean = khop::reduction::mean;
-  const auto read_nodes = [](auto& ctx, auto& x, const auto& batch) { x.read(ctx, batch.nodes); };
+  const auto read_nodes = [](auto& ctx, auto& x, const auto& batch) {
+    std::ignore = x.read(ctx, batch.nodes);
+  };
   add_on_batch<float>("read", read_nodes);
   add_on_batch<float>("read_cached", read_nodes);
   add_on_batch<khop::half>("read_as_float", [](auto& ctx, auto& x, const auto& batch) {
-    x.read_as_float(ctx, batch.nodes);
+    std::ignore = x.read_as_float(ctx, batch.nodes);
   });
   add_on_batch<float>("read_then_update", [](auto& ctx, auto& x, const auto& batch) {
     x.update(ctx, x.read(ctx, batch.nodes), batch.nodes);
   });
   add_on_batch<float>("gather_reduce", [=](auto& ctx, auto& x, const auto& batch) {
-    khop::gather_reduce(ctx, x, batch.nodes, batch.blocks[2], mean);
+    std::ignore = khop::gather_reduce(ctx, x, batch.nodes, batch.blocks[2], mean);
   });
   add_on_batch<float>("gather_then_mean", [=](auto& ctx, auto& x, const auto& batch) {
     const auto rows = x.read(ctx, batch.nodes);
-    khop::gather_reduce(ctx, khop::feature(rows), batch.blocks[2].colptr, batch.blocks[2].row,
-                        mean);
+    std::ignore = khop::gather_reduce(ctx, khop::feature(rows), batch.blocks[2].colptr,
+                                      batch.blocks[2].row, mean);
   });
 }
 

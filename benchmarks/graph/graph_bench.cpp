@@ -29,7 +29,7 @@ void borrow(benchmark::State& state, const khop::csc<>& source) {
   bench::context ctx;
   const auto colptr = bench::input(ctx, source.colptr());
   const auto row = bench::input(ctx, source.row());
-  for (auto _ : state) khop::borrow_csc(ctx, colptr, row);
+  for (auto _ : state) std::ignore = khop::borrow_csc(ctx, colptr, row);
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(row.size()));
 }
 

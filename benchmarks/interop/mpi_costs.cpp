@@ -67,7 +67,7 @@ void measure(const std::filesystem::path& folder, bool by_owners) {
   report("sampling, not partitioned", [&](std::size_t i) { sample(local, i); });
   const auto table = khop::open_feature<float>(folder / "features.npy", khop::access::load);
   report("with features, not partitioned",
-         [&](std::size_t i) { table.read(ctx, sample(local, i).nodes); });
+         [&](std::size_t i) { std::ignore = table.read(ctx, sample(local, i).nodes); });
 }
 
 }  // namespace

@@ -28,7 +28,9 @@ void bench::add_io() {
     const auto save = [=](const std::filesystem::path& path) {
       khop::save_npy(path, arxiv().graph.row().subview(0, size));
     };
-    const auto load = [](const std::filesystem::path& path) { khop::load_npy<int>(path); };
+    const auto load = [](const std::filesystem::path& path) {
+      std::ignore = khop::load_npy<int>(path);
+    };
     const auto read = [](const std::filesystem::path& path) {
       std::ignore = khop::read_edge_list(path);
     };

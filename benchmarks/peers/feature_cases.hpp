@@ -21,7 +21,7 @@ class feature_case : public graph_workload<> {
     if (is("cached") || is("cache-fill")) return cache(x);
     if (is("slice"))
       return beside_copy(batch, [=, this](std::size_t i) {
-        x.slice(ctx_, i * batch % (x.num_rows() - batch + 1), batch);
+        std::ignore = x.slice(ctx_, i * batch % (x.num_rows() - batch + 1), batch);
       });
     const bool samples = is("blocks+gather") || is("loader");
     out_ = workloads::make_table(samples ? graph_.num_nodes() : batch, settings_.width);
@@ -31,7 +31,7 @@ class feature_case : public graph_workload<> {
     if (is("update"))
       return beside_copy(
           batch, [this](std::size_t i) { khop::feature(table_).update(ctx_, out_, seeds(i)); });
-    return {{"khop", {[=, this](std::size_t i) { x.read(ctx_, blocks(i).nodes); }}},
+    return {{"khop", {[=, this](std::size_t i) { std::ignore = x.read(ctx_, blocks(i).nodes); }}},
             {"floor", {[this](std::size_t i) { sample_and_copy(i); }}}};
   }
 
@@ -52,8 +52,10 @@ class feature_case : public graph_workload<> {
   contenders read_half() {
     khop::array<khop::half> values(table_.shape());
     std::transform(table_.begin(), table_.end(), values.begin(), khop::half::from);
-    return beside_copy(settings_.batch, [this, x = khop::feature(std::move(values))](
-                                            std::size_t i) { x.read_as_float(ctx_, seeds(i)); });
+    return beside_copy(settings_.batch,
+                       [this, x = khop::feature(std::move(values))](std::size_t i) {
+                         std::ignore = x.read_as_float(ctx_, seeds(i));
+                       });
   }
 
   /// Of a tenth of the rows, by degree.
@@ -64,7 +66,8 @@ class feature_case : public graph_workload<> {
     };
     if (is("cache-fill")) return alone(fill);
     fill(0);
-    return beside_copy(settings_.batch, [=, this](std::size_t i) { x.read(ctx_, seeds(i)); });
+    return beside_copy(settings_.batch,
+                       [=, this](std::size_t i) { std::ignore = x.read(ctx_, seeds(i)); });
   }
 
   /// The floor copies the batch's rows once: a reduction reads each at least once, and writes less.
@@ -77,7 +80,8 @@ class feature_case : public graph_workload<> {
     }
     return beside_copy(batches_[0].nodes.size(), [=, this](std::size_t i) {
       const auto& batch = batches_[i % stored_blocks];
-      khop::gather_reduce(ctx_, x, batch.nodes, batch.blocks.back(), khop::reduction::mean);
+      std::ignore =
+          khop::gather_reduce(ctx_, x, batch.nodes, batch.blocks.back(), khop::reduction::mean);
     });
   }
 
@@ -101,8 +105,8 @@ class feature_case : public graph_workload<> {
     save(0);
     return with_floor(
         [this](std::size_t) {
-          khop::open_store(settings_.folder / "store", khop::access::load,
-                           {.threads = settings_.threads});
+          std::ignore = khop::open_store(settings_.folder / "store", khop::access::load,
+                                         {.threads = settings_.threads});
         },
         settings_.batch * (settings_.width + 1) * sizeof(float));
   }
@@ -112,7 +116,9 @@ class feature_case : public graph_workload<> {
     if (!exists(file))
       store("features", workloads::make_table(graph_.num_nodes(), settings_.width));
     return {{"khop",
-             {[=, this](std::size_t i) { khop::open_feature<float>(file).read(ctx_, seeds(i)); },
+             {[=, this](std::size_t i) {
+                std::ignore = khop::open_feature<float>(file).read(ctx_, seeds(i));
+              },
               [=] { workloads::evict(file); }}}};
   }
 

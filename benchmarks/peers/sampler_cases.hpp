@@ -27,7 +27,7 @@ class sampler_case : public graph_workload<> {
     if (is("subgraph") || is("disjoint"))
       return alone(
           [=, this, how = khop::sample_options{.disjoint = is("disjoint")}](std::size_t i) {
-            khop::sample_subgraph(ctx_, graph_, seeds(i), sizes, how);
+            std::ignore = khop::sample_subgraph(ctx_, graph_, seeds(i), sizes, how);
           });
     if (is("hop")) return alone([this](std::size_t i) { hop(i); });
     if (is("reindex")) return reindex();
@@ -36,10 +36,11 @@ class sampler_case : public graph_workload<> {
     if (is("weighted")) return blocks_by(khop::weight_index(ctx_, graph_, weights()));
     if (is("masked")) return mask_half();
     if (is("induced"))
-      return alone([this](std::size_t i) { khop::induced_subgraph(ctx_, graph_, seeds(i)); });
+      return alone(
+          [this](std::size_t i) { std::ignore = khop::induced_subgraph(ctx_, graph_, seeds(i)); });
     if (is("typed"))
       return alone([=, this, graph = split_in_two()](std::size_t i) {
-        khop::sample_blocks(ctx_, graph, {{"a", seeds(i)}}, sizes);
+        std::ignore = khop::sample_blocks(ctx_, graph, {{"a", seeds(i)}}, sizes);
       });
     if (is("merge") || is("format")) return renumber();
     if (is("without-edges")) return exclude();
@@ -61,7 +62,7 @@ class sampler_case : public graph_workload<> {
       store("neighbors" + std::to_string(i), hops->emplace_back(hop(i)).neighbors);
     return alone([=, this](std::size_t i) {
       const auto& made = (*hops)[i % stored_hops];
-      khop::reindex(ctx_, seeds(i % stored_hops), made.neighbors, made.counts);
+      std::ignore = khop::reindex(ctx_, seeds(i % stored_hops), made.neighbors, made.counts);
     });
   }
 
@@ -69,14 +70,14 @@ class sampler_case : public graph_workload<> {
     const auto block = shared(std::move(blocks(0).blocks.back()));
     store("colptr0", block->colptr);
     store("row0", block->row);
-    return with_floor([=, this](std::size_t) { khop::edge_index(ctx_, *block); },
+    return with_floor([=, this](std::size_t) { std::ignore = khop::edge_index(ctx_, *block); },
                       block->num_edges() * 2 * sizeof(std::int64_t));
   }
 
   template <class Make>
   contenders blocks_by(const Make& make) {
     return alone([this, hops = khop::per_hop(settings_.fanouts, make)](std::size_t i) {
-      khop::sample_blocks(ctx_, graph_, seeds(i), hops);
+      std::ignore = khop::sample_blocks(ctx_, graph_, seeds(i), hops);
     });
   }
 
@@ -97,39 +98,44 @@ class sampler_case : public graph_workload<> {
   contenders walk(int length) {
     const khop::walk_options back{.against_edges = true};
     if (is("walks"))
-      return alone(
-          [=, this](std::size_t i) { khop::random_walks(ctx_, graph_, seeds(i), length, back); });
+      return alone([=, this](std::size_t i) {
+        std::ignore = khop::random_walks(ctx_, graph_, seeds(i), length, back);
+      });
     if (is("weighted-walks"))
       return alone([=, this, index = khop::weight_index(ctx_, graph_, weights())](std::size_t i) {
-        khop::random_walks(ctx_, graph_, seeds(i), length, back, index(1));
+        std::ignore = khop::random_walks(ctx_, graph_, seeds(i), length, back, index(1));
       });
     if (is("node2vec"))
       return alone([=, this, lookup = khop::edge_lookup(ctx_, graph_)](std::size_t i) {
-        khop::node2vec_walks(ctx_, graph_, lookup, seeds(i), length, {.p = 0.5, .q = 2}, back);
+        std::ignore =
+            khop::node2vec_walks(ctx_, graph_, lookup, seeds(i), length, {.p = 0.5, .q = 2}, back);
       });
     if (is("metapath"))
       return alone([=, this, graph = split_in_two()](std::size_t i) {
-        khop::metapath_walks(ctx_, graph, {"ba", "ab"}, seeds(i), length, back);
+        std::ignore = khop::metapath_walks(ctx_, graph, {"ba", "ab"}, seeds(i), length, back);
       });
     if (!is("visits")) return {};
     constexpr std::size_t each = 20;
     const auto walks = shared(khop::random_walks(ctx_, graph_, seeds(0), length,
                                                  {.walks_per_start = each, .against_edges = true}));
     store("walks", walks->nodes);
-    return alone([=, this](std::size_t) { khop::most_visited(ctx_, *walks, 10, {each}); });
+    return alone(
+        [=, this](std::size_t) { std::ignore = khop::most_visited(ctx_, *walks, 10, {each}); });
   }
 
   contenders link(const std::vector<int>& sizes) {
     const khop::link_index index(ctx_, graph_);
     if (is("negatives"))
-      return alone(
-          [=, this](std::size_t i) { index.negatives().sample(ctx_, seeds(i), sizes[0]); });
+      return alone([=, this](std::size_t i) {
+        std::ignore = index.negatives().sample(ctx_, seeds(i), sizes[0]);
+      });
     return alone([=, this, batches = draw_pairs(), encloses = is("enclosing")](std::size_t i) {
       const auto& pairs = batches[i % stored_links];
       if (encloses) {
-        khop::enclosing_subgraphs(ctx_, graph_, index.lookup(), pairs.src, pairs.dst, sizes);
+        std::ignore =
+            khop::enclosing_subgraphs(ctx_, graph_, index.lookup(), pairs.src, pairs.dst, sizes);
       } else {
-        khop::sample_link_blocks(ctx_, index, pairs, sizes);
+        std::ignore = khop::sample_link_blocks(ctx_, index, pairs, sizes);
       }
     });
   }
@@ -142,7 +148,7 @@ class sampler_case : public graph_workload<> {
         edges.push_back({khop::detail::as_size(pairs.src[i]), khop::detail::as_size(pairs.dst[i])});
     }
     return alone([=, this, lookup = khop::edge_lookup(ctx_, graph_)](std::size_t i) {
-      khop::without_edges(ctx_, graph_, lookup, batches[i % stored_links]);
+      std::ignore = khop::without_edges(ctx_, graph_, lookup, batches[i % stored_links]);
     });
   }
 
@@ -160,8 +166,9 @@ class sampler_case : public graph_workload<> {
       return made;
     };
     const auto a = sample(0), b = sample(1);
-    if (is("merge")) return alone([=, this](std::size_t) { khop::merge_samples(ctx_, *a, *b); });
-    return alone([=, this](std::size_t) { khop::format_sample(ctx_, *a); });
+    if (is("merge"))
+      return alone([=, this](std::size_t) { std::ignore = khop::merge_samples(ctx_, *a, *b); });
+    return alone([=, this](std::size_t) { std::ignore = khop::format_sample(ctx_, *a); });
   }
 
   /// Even and odd nodes are two types, with four relations between them.

@@ -52,8 +52,8 @@ class temporal_case : public workload<> {
     if (is("temporal-dedup") || is("temporal-cache")) return shrink_second_layer();
     if (is("temporal-trees"))
       return alone([this](std::size_t i) {
-        khop::sample_subgraph(ctx_, store_.graph(), batch(i).nodes, batch(i).times,
-                              settings_.fanouts);
+        std::ignore = khop::sample_subgraph(ctx_, store_.graph(), batch(i).nodes, batch(i).times,
+                                            settings_.fanouts);
       });
     if (is("temporal-memory") || is("temporal-mailbox")) return remember();
     if (is("temporal-events") || is("temporal-coalesce")) return stream();
@@ -152,14 +152,17 @@ class temporal_case : public workload<> {
                                      is("temporal-softmax") ? 4 : settings_.width));
     if (is("temporal-softmax")) {
       for (float& score : *values) score /= 256;
-      return alone([=](std::size_t) { khop::edge_softmax(*block, *values); });
+      return alone([=](std::size_t) { std::ignore = khop::edge_softmax(*block, *values); });
     }
     const std::size_t bytes = block->num_edges() * settings_.width * sizeof(float);
     if (is("temporal-view"))
-      return with_floor([=](std::size_t) { khop::edge_view(*block, *values); }, bytes);
+      return with_floor([=](std::size_t) { std::ignore = khop::edge_view(*block, *values); },
+                        bytes);
     if (is("temporal-reduce"))
-      return with_floor([=](std::size_t) { khop::edge_reduce(*block, *values); }, bytes);
-    return with_floor([=](std::size_t) { khop::src_scatter(*block, *values); }, bytes);
+      return with_floor([=](std::size_t) { std::ignore = khop::edge_reduce(*block, *values); },
+                        bytes);
+    return with_floor([=](std::size_t) { std::ignore = khop::src_scatter(*block, *values); },
+                      bytes);
   }
 
   khop::array<std::int32_t> src_, dst_;

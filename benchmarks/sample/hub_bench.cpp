@@ -54,13 +54,13 @@ void bench::add_hubs() {
       auto weights = workloads::make_weights(graph.num_edges() / 2);
       weights[weights.size() / 2] = heaviest;
       return [&ctx, graph, index = khop::weight_index(ctx, graph, weights)](const auto& seeds) {
-        khop::sample_neighbors(ctx, graph, seeds, index(10));
+        std::ignore = khop::sample_neighbors(ctx, graph, seeds, index(10));
       };
     });
   }
   add_on_hubs("negatives", [](context& ctx, const khop::csc<>& graph) {
     return [&ctx, index = khop::link_index(ctx, graph)](const auto& seeds) {
-      index.negatives().sample(ctx, seeds, 10);
+      std::ignore = index.negatives().sample(ctx, seeds, 10);
     };
   });
   add_on_hubs("exclusion", [](context& ctx, const khop::csc<>& graph) {
@@ -68,13 +68,15 @@ void bench::add_hubs() {
     return
         [&ctx, index = khop::link_index(ctx, graph),
          src = std::vector<std::int64_t>(others.begin(), others.begin() + 512)](const auto& seeds) {
-          khop::sample_link_blocks(ctx, index, {src, {seeds.begin(), seeds.begin() + 512}}, {10},
-                                   {.negatives = 0, .disjoint = true});
+          std::ignore =
+              khop::sample_link_blocks(ctx, index, {src, {seeds.begin(), seeds.begin() + 512}},
+                                       {10}, {.negatives = 0, .disjoint = true});
         };
   });
   add_on_hubs("node2vec", [](context& ctx, const khop::csc<>& graph) {
     return [&ctx, graph, lookup = khop::edge_lookup(ctx, graph)](const auto& seeds) {
-      khop::node2vec_walks(ctx, graph, lookup, seeds, 10, {0.5, 2}, {.against_edges = true});
+      std::ignore =
+          khop::node2vec_walks(ctx, graph, lookup, seeds, 10, {0.5, 2}, {.against_edges = true});
     };
   });
 }

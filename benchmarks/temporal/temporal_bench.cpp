@@ -33,8 +33,8 @@ void time_queries(benchmark::State& state, const history& on_host, const khop::e
   const auto times = bench::input(ctx, rows.times);
   std::size_t index = rows.src.size() / 2 / size;
   for (auto _ : state) {
-    khop::sample_temporal(ctx, graph, workloads::batch(nodes, size, index),
-                          workloads::batch(times, size, index), rule);
+    std::ignore = khop::sample_temporal(ctx, graph, workloads::batch(nodes, size, index),
+                                        workloads::batch(times, size, index), rule);
     ++index;
   }
   state.SetItemsProcessed(state.iterations() * static_cast<std::int64_t>(size));
@@ -126,10 +126,13 @@ void bench::add_temporal() {
     add([=](benchmark::State& state) { hub(state, degree); }, "temporal/hub/", degree);
   }
   add(appends, "temporal/appends")->Iterations(1);
-  add_operator("edge_softmax", 2,
-               [](auto& block, const auto& values) { khop::edge_softmax(block, values); });
-  add_operator("edge_reduce", 100,
-               [](auto& block, const auto& values) { khop::edge_reduce(block, values); });
-  add_operator("src_scatter", 100,
-               [](auto& block, const auto& values) { khop::src_scatter(block, values); });
+  add_operator("edge_softmax", 2, [](auto& block, const auto& values) {
+    std::ignore = khop::edge_softmax(block, values);
+  });
+  add_operator("edge_reduce", 100, [](auto& block, const auto& values) {
+    std::ignore = khop::edge_reduce(block, values);
+  });
+  add_operator("src_scatter", 100, [](auto& block, const auto& values) {
+    std::ignore = khop::src_scatter(block, values);
+  });
 }

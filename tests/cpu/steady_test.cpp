@@ -27,10 +27,11 @@ TEST_CASE("a steady loop allocates nothing", "[steady]") {
     const auto loop = [&](const test::ids& seeds, std::uint64_t first, std::uint64_t batches) {
       const std::size_t before = heap_calls + ctx.usage().allocations;
       for (std::uint64_t seed = first; seed < first + batches; ++seed) {
-        x.read(ctx, khop::sample_blocks(ctx, graph, seeds, {10, 5}, {seed, true}).nodes);
-        khop::sample_subgraph(ctx, graph, seeds, {10, 5}, {seed});
+        std::ignore =
+            x.read(ctx, khop::sample_blocks(ctx, graph, seeds, {10, 5}, {seed, true}).nodes);
+        std::ignore = khop::sample_subgraph(ctx, graph, seeds, {10, 5}, {seed});
         const auto hop = khop::sample_neighbors(ctx, graph, seeds, 10, {seed});
-        khop::reindex(ctx, seeds, hop.neighbors, hop.counts);
+        std::ignore = khop::reindex(ctx, seeds, hop.neighbors, hop.counts);
       }
       return heap_calls + ctx.usage().allocations - before;
     };

@@ -162,7 +162,7 @@ TEST_CASE("forked processes use one copy of what is shared", "[fork]") {
   CHECK(with_little_room(in_child, SIG_IGN) == 0);
   CHECK(values(store.get<std::int64_t>("x").read(ctx)) == ids{0, 1, 2, 3, 8, 9});
   CHECK(values(batch.nodes) == ids{42, 1, 2, 3});
-  CHECK(with_little_room([] { khop::share(ids(1000)); }, SIG_IGN) == 3);
+  CHECK(with_little_room([] { std::ignore = khop::share(ids(1000)); }, SIG_IGN) == 3);
   test::check_error<khop::io_error>([] { return khop::share(ids(1), "/no/such/mount"); },
                                     "/no/such/mount");
 }

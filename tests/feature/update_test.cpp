@@ -120,7 +120,7 @@ TEMPLATE_TEST_CASE("a cache of any size gives the table's values", "[feature]", 
     const place before = x.where();
     khop::cache_rows(ctx, x, rows * row_cost + 10, ids{0, 9, 0, 8, 1});
     CHECK(whole(ctx, x) == test::iota(20));
-    x.read(ctx, {1, 3, 3, 4, 0});
+    std::ignore = x.read(ctx, {1, 3, 3, 4, 0});
     const khop::cache_report report = khop::report_cache(x);
     CHECK(report.rows == std::min<std::size_t>(rows, 5));
     CHECK(report.bytes == report.rows * row_cost);

@@ -30,11 +30,11 @@ TEST_CASE("a slow consumer sees the rows of a freed batch", "[gpu]") {
   const auto x = khop::to_device(gpu, khop::feature(ids{10, 11}));
   auto seen = gpu.allocate<std::int64_t>(1);
   auto rows = x.read(gpu, ids{0});
-  x.read(gpu, ids{1});
+  std::ignore = x.read(gpu, ids{1});
   copy_late<<<1, 1, 0, consumer.handle>>>(rows.data(), seen.data());
   rows.used_on(consumer.handle);
   rows = {};
-  for (int i = 0; i < 5; ++i) x.read(gpu, ids{1});
+  for (int i = 0; i < 5; ++i) std::ignore = x.read(gpu, ids{1});
   REQUIRE(cudaStreamSynchronize(consumer.handle) == cudaSuccess);
   CHECK(khop::to_host(gpu, seen)[0] == 10);
 }

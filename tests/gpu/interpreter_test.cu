@@ -47,7 +47,7 @@ TEST_CASE("memory in use on another stream is reused only afterwards", "[gpu]") 
   for (int i = 0; i < 5; ++i) CHECK(x.read(gpu, ids{1}).data() != address);
   CHECK(gpu.usage().used_bytes > 0);
   REQUIRE(cudaStreamSynchronize(consumer.handle) == cudaSuccess);
-  x.read(gpu, ids{1});
+  std::ignore = x.read(gpu, ids{1});
   CHECK(gpu.usage().used_bytes == 0);
 }
 
