@@ -17,7 +17,7 @@ extern khop::gpu gpu;
 extern khop::stream_handle stream;
 extern khop::csc<> graph;
 extern khop::temporal_graph<> history, on_device;
-extern khop::typed_graph<khop::csc<>> pins;
+extern khop::typed_graph<khop::csc<>> pins, ratings;
 extern khop::edge_lookup<> lookup;
 extern khop::weight_index<> weights;
 extern khop::feature<float> x, user_features, node_features, edge_features;
