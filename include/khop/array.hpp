@@ -1,4 +1,4 @@
-// The owning, move-only, row-major array that every call returns.
+// The array that owns its memory, in which every call returns its results.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +10,8 @@
 
 namespace khop {
 
+/// A row-major array that owns its memory, which is of the kind `Place`. It can be moved but not
+/// copied; to_host makes a copy. It may outlive its context, and be freed on any thread.
 template <class T, place Place = place::host>
 class array {
   static_assert(std::is_trivially_copyable_v<T>, "an array's elements must be trivially copyable");
@@ -17,12 +19,12 @@ class array {
   static constexpr bool on_host = Place != place::device;
 
  public:
-  using value_type = std::remove_cv_t<T>;
-  static constexpr place memory = Place;
+  using value_type = std::remove_cv_t<T>;  ///< An element, without `const`.
+  static constexpr place memory = Place;   ///< Where the elements are.
 
   array() = default;
 
-  /// Uninitialised host memory, in huge pages if it is large.
+  /// Allocates uninitialised host memory, or throws out_of_memory.
   explicit array(khop::shape dims)
     requires(Place == place::host)
       : array(*detail::global_source<detail::host_source>(), std::move(dims)) {}
@@ -37,25 +39,28 @@ class array {
   array(array&&) noexcept = default;
   array& operator=(array&&) noexcept = default;
 
-  /// The elements of a const array are const.
+  /// The first element. The elements of a const array are const.
   template <class Self>
   std::conditional_t<std::is_const_v<std::remove_reference_t<Self>>, const T, T>* data(
       this Self&& self) {
     return static_cast<T*>(self.raw_.data);
   }
-  std::size_t size() const { return raw_.size; }
-  bool empty() const { return raw_.size == 0; }
-  const khop::shape& shape() const { return raw_.dims; }
+  std::size_t size() const { return raw_.size; }          ///< The elements of all rows together.
+  bool empty() const { return raw_.size == 0; }           ///< Whether there are no elements.
+  const khop::shape& shape() const { return raw_.dims; }  ///< The dimensions.
 
+  /// A pointer and a length, which a kernel can take. The array must outlive them.
   khop::view<T, Place> view() & { return {data(), size()}; }
   khop::view<const T, Place> view() const& { return {data(), size()}; }
   void view() const&& = delete;
 
+  /// One element, counted over all rows. The index is not checked.
   auto& operator[](this auto&& self, std::size_t i)
     requires on_host
   {
     return self.data()[i];
   }
+  /// An iterator over the elements of all rows.
   auto* begin(this auto&& self)
     requires on_host
   {
@@ -67,7 +72,7 @@ class array {
     return self.data() + self.size();
   }
 
-  /// Gives the same elements another shape.
+  /// Gives the elements another shape. Throws invalid_argument unless it holds as many.
   void reshape(khop::shape dims) {
     if (dims.elements() != size()) {
       detail::fail("cannot give ", size(), " elements the shape ", to_string(dims));
@@ -75,7 +80,8 @@ class array {
     raw_.dims = std::move(dims);
   }
 
-  /// The same memory as elements of another type, of as many bytes in all.
+  /// Hands the memory over to an array of another element type. Throws invalid_argument unless that
+  /// has as many bytes.
   template <class U>
   array<U, Place> retype(khop::shape dims) && {
     if (detail::checked_product(dims.elements(), sizeof(U)) != size() * sizeof(T)) {
@@ -94,6 +100,7 @@ class array {
 
   const detail::buffer& storage() const { return raw_.storage; }
 
+  /// Whether the shapes and the elements are the same.
   friend bool operator==(const array& a, const array& b)
     requires on_host
   {
@@ -108,9 +115,11 @@ class array {
 template <class T>
 using list = std::vector<T, detail::list_allocator<T>>;
 
+/// An array in page-locked host memory, which both the CPU and a GPU can read.
 template <class T>
 using pinned_array = array<T, place::pinned>;
 
+/// An array in a GPU's memory. Files that g++ compiles can hold and free it.
 template <class T>
 using device_array = array<T, place::device>;
 

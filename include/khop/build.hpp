@@ -1,4 +1,4 @@
-// TODO
+// Builds a graph from a list of edges or events, or from arrays that are a CSC already.
 #pragma once
 
 #include <algorithm>
@@ -9,8 +9,15 @@
 
 namespace khop {
 
-/// The graph of the edges src[i] -> dst[i], in the context's memory. Unless `Node` is given, ids
-/// are 64-bit if the input's are, else 32-bit.
+/// Builds the graph of the edges src[i] -> dst[i], in the context's memory.
+///
+/// Each column keeps the order of the input, and edge i has the id i. Unless `Node` is given, node
+/// ids have 64 bits if the input's do, and else 32.
+///
+/// Throws invalid_argument for lists of different lengths, an id that is no node, or more nodes or
+/// edges than `Node` and `Offset` can count.
+///
+/// Cost: one stable sort of the edges. A GPU waits for the whole device.
 template <class Node = void, index_type Offset = std::int64_t, context Ctx, integer_range Src,
           integer_range Dst, integer Count>
 [[nodiscard]] auto make_csc(Ctx& ctx, const Src& src, const Dst& dst, Count num_nodes,
@@ -22,7 +29,7 @@ template <class Node = void, index_type Offset = std::int64_t, context Ctx, inte
                                               options);
 }
 
-/// With as many nodes as the largest id needs.
+/// The same, with as many nodes as the largest id needs.
 template <class Node = void, index_type Offset = std::int64_t, context Ctx, integer_range Src,
           integer_range Dst>
 [[nodiscard]] auto make_csc(Ctx& ctx, const Src& src, const Dst& dst, build_options options = {}) {
@@ -34,8 +41,12 @@ template <class Node = void, index_type Offset = std::int64_t, context Ctx, inte
   return detail::sorted_columns<node, Offset>(job, edges, options);
 }
 
-/// A graph over the caller's colptr, row and, if given, edge ids. They must outlive the graph and
-/// its copies, and must not change.
+/// Makes a graph over the caller's `colptr`, `row` and, if given, edge ids. They must outlive the
+/// graph and its copies, and must not change. Without ids, an edge's id is its position in `row`.
+///
+/// Throws invalid_argument if the arrays are no CSC, or the context cannot read them in place.
+///
+/// Cost: a check of every entry, and no copy. A GPU waits.
 template <context Ctx, borrowable Colptr, borrowable Row, borrowable... Ids>
   requires(sizeof...(Ids) <= 1)
 [[nodiscard]] auto borrow_csc(Ctx& ctx, Colptr&& colptr, Row&& row, Ids&&... edge_ids) {
@@ -52,13 +63,21 @@ template <context Ctx, contiguous Colptr, contiguous Row, contiguous... Ids>
                              std::forward<Ids>(edge_ids)...);
 }
 
+/// The options of make_temporal_graph.
 struct temporal_graph_options {
   /// An event is history for its destination only. Otherwise it is for both ends, a self loop once.
   bool directed = false;
 };
 
-/// The graph of the events (src[i], dst[i], times[i]), in any order, in the context's memory. Event
-/// i has the edge id i. Unless `Time` is given, times are 64-bit integers or doubles.
+/// Builds the graph of the events (src[i], dst[i], times[i]), in the context's memory.
+///
+/// Events come in any order, and event i has the edge id i. Unless `Time` is given, times are
+/// 64-bit integers, or doubles if the input is floating.
+///
+/// Throws what make_csc throws, and invalid_argument for a NaN or a time that the graph's time type
+/// does not hold exactly.
+///
+/// Cost: a sort by time and one by node. A GPU waits for the whole device.
 template <class Node = void, index_type Offset = std::int64_t, class Time = void, context Ctx,
           integer_range Src, integer_range Dst, time_range Times, integer Count>
 [[nodiscard]] auto make_temporal_graph(Ctx& ctx, const Src& src, const Dst& dst, const Times& times,
@@ -83,8 +102,8 @@ template <class Node = void, index_type Offset = std::int64_t, class Time = void
   return graph(std::move(made.memory), {nodes, made.edges, 0, count, options.directed});
 }
 
-/// A directed graph whose nodes have times. An edge has its source's, so a query sees the neighbors
-/// that came before it.
+/// Builds a directed temporal graph from a time for each node. An edge has its source's time, so a
+/// query sees the neighbors that came before it. Errors and cost are those of make_temporal_graph.
 template <class Node = void, index_type Offset = std::int64_t, class Time = void, context Ctx,
           integer_range Src, integer_range Dst, time_range Times>
 [[nodiscard]] auto make_node_timed_graph(Ctx& ctx, const Src& src, const Dst& dst,

@@ -12,10 +12,11 @@
 
 namespace khop {
 
+/// Any integer type but `bool`.
 template <class T>
 concept integer = std::integral<T> && !std::same_as<T, bool>;
 
-/// What a graph may use for its node ids and for its edge offsets.
+/// An integer of 32 or 64 bits, which a graph may use for its node ids and its edge offsets.
 template <class T>
 concept index_type = integer<T> && (sizeof(T) == 4 || sizeof(T) == 8);
 
@@ -48,16 +49,19 @@ concept contiguous = requires(R& range) {
   std::size(range);
 };
 
+/// The type of a range's elements, without `const`.
 template <contiguous R>
 using element_of = std::remove_cvref_t<decltype(*detail::data_of(std::declval<R&>()))>;
 
+/// A contiguous range of integers of any type, which is how calls take ids.
 template <class R>
 concept integer_range = contiguous<R> && integer<element_of<R>>;
 
 /// What a braced list of ids is taken as.
 using id_list = std::initializer_list<std::int64_t>;
 
-/// A range that does not say where it lives is on the host, unless it wraps its pointer.
+/// Where a range's elements are. A range that does not say is on the host, unless it wraps its
+/// pointer as Thrust's device vectors do.
 template <class R>
 inline constexpr place place_of =
     detail::wraps_pointer<std::remove_reference_t<R>> ? place::device : place::host;
@@ -71,17 +75,20 @@ template <class R>
 concept borrowable = contiguous<R> && (std::is_lvalue_reference_v<R> ||
                                        std::ranges::enable_borrowed_range<std::remove_cvref_t<R>>);
 
+/// What a graph may use for its times: a signed integer of 32 or 64 bits, `float` or `double`.
 template <class T>
 concept time_type =
     (index_type<T> && std::is_signed_v<T>) || std::is_same_v<T, float> || std::is_same_v<T, double>;
 
+/// A contiguous range of integers, floats or doubles, which is how calls take times.
 template <class R>
 concept time_range = integer_range<R> || (contiguous<R> && time_type<element_of<R>>);
 
-/// khop::cpu or khop::gpu.
+/// What runs a call and holds its memory: khop::cpu or khop::gpu.
 template <class C>
 concept context = std::constructible_from<typename C::job, C&>;
 
+/// A context whose results are in device memory: khop::gpu.
 template <class C>
 concept gpu_context = context<C> && C::memory == place::device;
 
@@ -92,6 +99,7 @@ struct untimed {};
 template <class Graph>
 concept timed = !std::is_same_v<typename Graph::time_type, untimed>;
 
+/// A graph whose edges have no times.
 template <class Graph>
 concept untimed_graph = std::is_same_v<typename Graph::time_type, untimed>;
 

@@ -1,4 +1,4 @@
-// The CPU context: threads, a seed, a memory pool and the relabeling table.
+// The context that runs calls on the CPU, and the options of both kinds of context.
 #pragma once
 
 #include <algorithm>
@@ -13,9 +13,15 @@
 
 namespace khop {
 
-/// Ordered by width. Results are the same on all of them, but for the last bits of a softmax.
-enum class isa { scalar, avx2, avx512 };
+/// An instruction set for khop's vector code. Results are the same on all, but for the last bits of
+/// a softmax.
+enum class isa {
+  scalar,  ///< No vector code, which runs anywhere.
+  avx2,    ///< Vectors of 256 bits.
+  avx512   ///< Vectors of 512 bits.
+};
 
+/// The widest instruction set that this processor has.
 inline isa best_isa() {
 #ifdef __x86_64__
   __builtin_cpu_init();
@@ -25,10 +31,12 @@ inline isa best_isa() {
   return isa::scalar;
 }
 
+/// The options of a CPU context.
 struct cpu_options {
-  /// The caller's included. 0: the cores that this process may use.
+  /// How many threads a call may use, with the caller's. 0 takes the cores that this process may
+  /// use.
   int threads = 0;
-  /// By default a fresh one, which `seed()` gives back.
+  /// What the seeds of calls follow from. By default it is a fresh one, which `seed()` gives back.
   std::optional<std::uint64_t> seed = std::nullopt;
   /// The most freed memory that is kept for reuse.
   std::size_t max_idle_bytes = default_idle_bytes;
@@ -44,14 +52,18 @@ class cpu_job;
 
 }  // namespace detail
 
-/// Serves one thread at a time, and refuses a second. Its own threads start with the first call
-/// that is large enough for them.
+/// Runs calls on the CPU. It holds threads, a sequence of seeds, and a pool of memory to which
+/// freed results return, so that a loop stops allocating once it has met its largest batch.
+///
+/// It serves one thread at a time, and throws invalid_argument for a second. Its own threads start
+/// with the first call that is large enough for them.
 class cpu {
  public:
   using job = detail::cpu_job;
-  static constexpr place memory = place::host;
-  static constexpr int max_threads = detail::max_threads;
+  static constexpr place memory = place::host;             ///< Where its results are.
+  static constexpr int max_threads = detail::max_threads;  ///< The most threads allowed: 4096.
 
+  /// Throws invalid_argument for a number of threads below 0 or above max_threads.
   [[gnu::cold]] explicit cpu(const cpu_options& options = {})
       : cpu(options, detail::seed_sequence(options.seed),
             std::make_shared<shared_memory>(options.max_idle_bytes)) {}
@@ -66,19 +78,19 @@ class cpu {
             shared_};
   }
 
-  std::size_t threads() const { return threads_; }
-  isa instruction_set() const { return isa_; }
-  std::uint64_t seed() const { return seeds_.seed(); }
-  /// The seed of the next call that brings none; taking it moves on to another.
+  std::size_t threads() const { return threads_; }      ///< How many threads a call may use.
+  isa instruction_set() const { return isa_; }          ///< The one in use.
+  std::uint64_t seed() const { return seeds_.seed(); }  ///< The seed that the context started from.
+  /// Takes the next seed of the sequence, as a call without a `.seed` does.
   std::uint64_t next_seed() { return seeds_.next_seed(); }
 
-  /// An uninitialised array from this context's pool.
+  /// Takes an uninitialised array from the pool, or throws out_of_memory.
   template <class T, place Place = place::host>
   array<T, Place> allocate(shape dims) {
     return {*shared_->pool, std::move(dims)};
   }
 
-  /// That of this context and its siblings, a loader's workers among them.
+  /// The pooled memory of this context and its siblings, a loader's workers among them.
   pool_usage usage() const {
     pool_usage total = shared_->pool->usage();
     total.idle_bytes += shared_->tables.bytes();
@@ -129,19 +141,21 @@ class cpu {
 
 class gpu;  // defined only in files that nvcc compiles
 
-/// A framework's own allocator. Memory is aligned to 64 bytes, and free for use on `stream`, and a
-/// lack of it throws out_of_memory. It is given back only once the device is idle.
+/// Lets a GPU context take its device memory from a framework's allocator.
 struct device_allocator {
+  /// Gives memory that is aligned to 64 bytes and free for use on `stream`, or throws
+  /// out_of_memory.
   void* (*allocate)(std::size_t bytes, stream_handle stream) = nullptr;
-  void (*free)(void* data) = nullptr;
+  void (*free)(void* data) = nullptr;  ///< Called only once the device is idle.
 };
 
+/// The options of a GPU context.
 struct gpu_options {
   /// All work goes to this stream, which must outlive the context. By default, CUDA's default one.
   stream_handle stream = nullptr;
-  /// By default a fresh one, which `seed()` gives back.
+  /// What the seeds of calls follow from. By default it is a fresh one, which `seed()` gives back.
   std::optional<std::uint64_t> seed = std::nullopt;
-  /// -1: the stream's, or for a default stream the current one.
+  /// The GPU's number. -1 takes the stream's GPU, or for a default stream the current one.
   int device = -1;
   /// The most freed device memory, and the most pinned memory, that is kept for reuse.
   std::size_t max_idle_bytes = default_idle_bytes;

@@ -1,6 +1,4 @@
-// Puts data where a GPU can read it: by a copy, or by pinning it in place.
-//
-// Choosing where to run. A device is a GPU's number, or `cpu_device`.
+// Puts data where a GPU can read it, and chooses the device to run on. It needs nvcc.
 #pragma once
 
 #include <atomic>
@@ -11,18 +9,26 @@
 
 namespace khop {
 
+/// Copies a range, a result, a graph, a feature or a store into the GPU's memory, and waits.
+///
+/// Throws out_of_memory if it does not fit.
 template <transferable T>
 [[nodiscard]] auto to_device(gpu& ctx, const T& source) {
   return detail::copy_to<place::device>(ctx, source);
 }
 
+/// The same, into page-locked host memory, which both the CPU and a GPU can read.
 template <transferable T>
 [[nodiscard]] auto to_pinned(gpu& ctx, const T& source) {
   return detail::copy_to<place::pinned>(ctx, source);
 }
 
-/// Lets GPUs read the pages of a graph, a feature or a store where they are, for as long as it
-/// holds them. Does nothing to memory that is pinned or on a device already.
+/// Page-locks the existing memory of a graph, a feature or a store without copying it, so that GPUs
+/// can read it over the bus. Memory that is pinned or on a device already is left alone.
+///
+/// Every handle of a feature sees the change. Of a csc's copies, those made afterwards do.
+///
+/// Throws cuda_error if the driver refuses, as it may for a mapped file. Then use to_pinned.
 template <detail::table Table>
 void pin(gpu& ctx, Table& table) {
   table.replace_memory([&](const detail::placed_bytes& memory) {
@@ -36,27 +42,31 @@ inline int gpu_count() {
   return detail::cuda_ok(cudaGetDeviceCount(&devices)) ? devices : 0;
 }
 
+/// Stands for the CPU where a call takes a GPU's number.
 inline constexpr int cpu_device = -2;
 
-/// The current GPU, or else the CPU.
+/// The number of the current GPU, or cpu_device if there is none.
 inline int available_device() { return gpu_count() == 0 ? cpu_device : detail::checked_device(-1); }
 
-/// Each GPU in turn, or else the CPU.
+/// The number of each GPU in turn, one for each call, or cpu_device if there is none.
 inline int assign_device() {
   static std::atomic<unsigned> turn = 0;
   const auto gpus = static_cast<unsigned>(gpu_count());
   return gpus == 0 ? cpu_device : static_cast<int>(turn++ % gpus);
 }
 
-/// Makes a GPU this thread's current one. Does nothing for the CPU.
+/// Makes a GPU this thread's current one, and does nothing for cpu_device.
+///
+/// Throws invalid_argument for a GPU that does not exist.
 inline void ensure_device(int device) {
   if (device != cpu_device)
     detail::device_stream{detail::checked_device(device), nullptr}.make_current();
 }
 
-/// The same, until the end of a scope.
+/// Makes a GPU this thread's current one until the end of a scope.
 class device_guard {
  public:
+  /// Takes what ensure_device takes, and throws as it does.
   explicit device_guard(int device) {
     if (device != cpu_device) current_.emplace(detail::checked_device(device));
   }
@@ -65,7 +75,8 @@ class device_guard {
   std::optional<detail::current_device> current_;
 };
 
-/// Calls work(ctx) with a new khop::cpu or khop::gpu, and returns what it returns.
+/// Calls `work(ctx)` with a new khop::gpu on that device, or a khop::cpu for cpu_device, and
+/// returns what it returns. `work` must take both, and give one type.
 template <class Work>
 auto with_context(int device, const Work& work, std::optional<std::uint64_t> seed = std::nullopt) {
   if (device == cpu_device) {

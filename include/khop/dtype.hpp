@@ -1,4 +1,5 @@
-// An element type as a value, for tables and files whose type is known only at run time.
+// Floats of 16 bits, and element types as values, for tables and files whose type is known only at
+// run time.
 #pragma once
 
 #include <string>
@@ -8,14 +9,16 @@
 
 namespace khop {
 
-/// IEEE binary16: NumPy's float16.
+/// An IEEE binary16 number, which NumPy calls float16. It is for storage, and has no arithmetic.
 struct half {
-  std::uint16_t bits;
+  std::uint16_t bits;  ///< The sign, 5 bits of exponent and 10 of fraction.
 
+  /// Compares as floats do.
   KHOP_HOST_DEVICE bool operator==(half other) const {
     return static_cast<float>(*this) == static_cast<float>(other);
   }
 
+  /// Rounds a float to the nearest value.
   KHOP_HOST_DEVICE static half from(float value) {
     const auto wide = detail::same_bits<std::uint32_t>(value);
     const std::uint32_t size = wide & 0x7FFFFFFF;
@@ -30,6 +33,7 @@ struct half {
     return {static_cast<std::uint16_t>((wide >> 16 & 0x8000) | narrow)};
   }
 
+  /// Converts without loss.
   KHOP_HOST_DEVICE explicit operator float() const {
     const std::uint32_t size = bits & 0x7FFFU;
     std::uint32_t wide = (size << 13) + 0x38000000;
@@ -39,14 +43,16 @@ struct half {
   }
 };
 
-/// The high half of a float.
+/// A number that keeps the upper 16 bits of a float. It is for storage, and has no arithmetic.
 struct bfloat16 {
-  std::uint16_t bits;
+  std::uint16_t bits;  ///< The sign, 8 bits of exponent and 7 of fraction.
 
+  /// Compares as floats do.
   KHOP_HOST_DEVICE bool operator==(bfloat16 other) const {
     return static_cast<float>(*this) == static_cast<float>(other);
   }
 
+  /// Rounds a float to the nearest value.
   KHOP_HOST_DEVICE static bfloat16 from(float value) {
     const auto wide = detail::same_bits<std::uint32_t>(value);
     const bool is_nan = (wide & 0x7FFFFFFF) > 0x7F800000;
@@ -54,21 +60,24 @@ struct bfloat16 {
         static_cast<std::uint16_t>(is_nan ? wide >> 16 | 0x40 : detail::shift_rounding(wide, 16))};
   }
 
+  /// Converts without loss.
   KHOP_HOST_DEVICE explicit operator float() const {
     return detail::same_bits<float>(std::uint32_t{bits} << 16);
   }
 };
 
+/// An element type as a value, which can be compared.
 struct dtype {
-  /// NumPy's 'b' bool, 'i' signed, 'u' unsigned, 'f' float, 'c' complex, 'V' other; and 'B'
-  /// bfloat16.
+  /// NumPy's letter: 'b' is bool, 'i' signed, 'u' unsigned, 'f' float, 'c' complex and 'V' anything
+  /// else. khop adds 'B' for bfloat16.
   char kind = 'V';
-  std::size_t size = 0;
+  std::size_t size = 0;  ///< The bytes of one element.
 
   friend bool operator==(const dtype&, const dtype&) = default;
 };
 
-/// May be specialised for a type that has the bits of one of these, such as CUDA's __half.
+/// The dtype of `T`. Specialise it for a type that has the bits of a known one, as CUDA's `__half`
+/// has those of khop::half.
 template <class T>
 inline constexpr dtype dtype_of = {std::is_same_v<T, bool>       ? 'b'
                                    : std::is_floating_point_v<T> ? 'f'
@@ -81,12 +90,12 @@ inline constexpr dtype dtype_of<half> = {'f', 2};
 template <>
 inline constexpr dtype dtype_of<bfloat16> = {'B', 2};
 
-/// std::complex, known by its members, since <complex> is slow to compile.
+/// std::complex, known by its members, since its header is slow to compile.
 template <class T>
   requires std::is_floating_point_v<decltype(T().imag())>
 inline constexpr dtype dtype_of<T> = {'c', sizeof(T)};
 
-/// NumPy's name: "float32".
+/// NumPy's name of the type, such as "float32".
 inline std::string to_string(dtype type) {
   if (type.kind == 'b') return "bool";
   const char* const kind = type.kind == 'f'   ? "float"

@@ -1,4 +1,4 @@
-// TODO
+// Finds the edges between two nodes, and leaves edges out of a graph without copying it.
 #pragma once
 
 #include <algorithm>
@@ -10,11 +10,16 @@
 
 namespace khop {
 
-/// Serves one graph and its copies in other places. It is as large as a graph with edge ids.
+/// An index that finds the edges between two nodes in logarithmic time, whatever their degrees.
+///
+/// It serves one graph and that graph's copies. to_device, pin and share take it as they take a
+/// graph.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t>
 class edge_lookup {
  public:
-  /// In the context's memory.
+  /// Builds the index in the context's memory.
+  ///
+  /// Cost: one sort of the edges, and as much memory as a graph with edge ids. A GPU waits.
   template <context Ctx, untimed_graph Graph>
   edge_lookup(Ctx& ctx, const Graph& graph)
       : by_source_(build(ctx, detail::flat(graph))), graph_(detail::flat(graph).facts().identity) {}
@@ -61,11 +66,11 @@ class pruned_graph : public detail::graph_with_holes<Graph, Place> {
   pruned_graph(detail::graph_with_holes<Graph, Place> rest, bool both_ways)
       : detail::graph_with_holes<Graph, Place>(std::move(rest)), both_ways_(both_ways) {}
 
-  /// That of the whole graph.
+  /// How many nodes the whole graph has.
   std::size_t num_nodes() const { return this->whole().num_nodes(); }
   /// How many edges are left.
   std::size_t num_edges() const { return this->whole().num_edges() - this->num_holes(); }
-  /// That of the whole graph.
+  /// Which edges the whole graph's columns list.
   khop::direction direction() const { return this->whole().direction(); }
   /// Whether, with each edge, its reverse is left out.
   bool is_pruned_both_ways() const { return both_ways_; }

@@ -1,4 +1,4 @@
-// TODO
+// Reuses the embeddings that a temporal model has computed, at inference.
 #pragma once
 
 #include <algorithm>
@@ -13,7 +13,11 @@
 
 namespace khop {
 
-/// For one model and one thread. Copies are handles.
+/// The newest outputs of each layer, by node and time, for one model and one thread. `Context` is
+/// the type of the temporal_context, and `Value` is as for block_of. Copies share one cache.
+///
+/// It empties itself after training mode, an update of features, memory or mail, drop_before, a new
+/// layout of the graph, or an appended event that a cached row could see.
 template <class Context, class Value = void>
 class embedding_cache {
   using block_type = block_of<Context, Value>;
@@ -21,16 +25,18 @@ class embedding_cache {
   using time = block_type::time_type;
 
  public:
-  /// The most rows of each layer.
+  /// Keeps up to `capacity` rows for each layer.
   explicit embedding_cache(std::size_t capacity = 1'000'000)
       : state_(std::make_shared<state>(state{capacity})) {}
   embedding_cache(const embedding_cache&) = default;
   embedding_cache& operator=(const embedding_cache&) = default;
 
-  /// Needed when the model changes, or its way of sampling.
+  /// Empties the cache. Call it when the model changes, or its way of sampling.
   void clear() { state_->clear(); }
-  std::size_t hits() const { return state_->hits; }
-  std::size_t misses() const { return state_->misses; }
+  std::size_t hits() const { return state_->hits; }      ///< How many rows were found.
+  std::size_t misses() const { return state_->misses; }  ///< How many had to be computed.
+
+  // For khop's own use.
 
   /// What `cache` does.
   void serve(block_type& block) {
@@ -135,8 +141,12 @@ class embedding_cache {
   std::shared_ptr<state> state_;
 };
 
-/// At inference, takes the rows with a stored embedding out of a block, and registers a hook that
-/// stores the others' outputs and merges both.
+/// Takes the rows that have a stored embedding out of a block, and registers a hook that stores the
+/// other rows' outputs and merges both. In training mode it leaves the block alone.
+///
+/// Throws invalid_argument if the block has neighbors already.
+///
+/// Cost: a hash lookup on the host for each row. A GPU waits for the rows to be copied there.
 template <class Context, class Value>
 block_of<Context, Value>& cache(block_of<Context, Value>& block,
                                 embedding_cache<Context, Value>& embeddings) {

@@ -1,5 +1,4 @@
-// Events in time order, a batch at a time, with negatives. Batches are made when asked for and read
-// nothing from a store, so a model sees memory and mail as the last batch left them.
+// Cuts events into batches in time order, with negatives, for training temporal models.
 #pragma once
 
 #include <memory>
@@ -13,31 +12,34 @@
 
 namespace khop {
 
+/// The options of an event_stream.
 struct event_options {
-  /// By default the context's next one.
+  /// The same seed gives the same negatives. By default it is the context's next one.
   std::optional<std::uint64_t> seed = std::nullopt;
+  /// How many events a batch has. The last may have fewer.
   std::size_t batch_size = 200;
-  /// For each event.
+  /// How many negatives each event gets.
   std::size_t negatives = 1;
   /// What negatives are drawn from, uniformly. By default, each node that is some event's
   /// destination.
   any_ids candidates = {};
 };
 
+/// Consecutive events and their negatives, on the host.
 template <class Time = std::int64_t>
 struct event_batch {
-  std::vector<std::int64_t> src;
-  std::vector<std::int64_t> dst;
-  std::vector<std::int64_t> neg;  ///< every event's first negative, then every event's second
-  std::vector<std::int64_t> eid;
-  std::vector<Time> ts;
+  std::vector<std::int64_t> src;  ///< Each event's source.
+  std::vector<std::int64_t> dst;  ///< Each event's destination.
+  std::vector<std::int64_t> neg;  ///< Every event's first negative, then every second, and so on.
+  std::vector<std::int64_t> eid;  ///< Each event's edge id.
+  std::vector<Time> ts;           ///< Each event's time.
 
-  std::size_t size() const { return eid.size(); }
+  std::size_t size() const { return eid.size(); }  ///< How many events there are.
 
-  /// Sources, destinations, then negatives.
+  /// The sources, then the destinations, then the negatives.
   std::vector<std::int64_t> nodes() const { return join({&src, &dst, &neg}); }
 
-  /// For each of `nodes`, its event's time.
+  /// The time of the event that each of `nodes()` belongs to.
   std::vector<Time> times() const {
     std::vector<Time> all;
     all.reserve(2 * size() + neg.size());
@@ -45,14 +47,14 @@ struct event_batch {
     return all;
   }
 
-  /// A head block of those rows.
+  /// Makes the head of a chain of blocks, whose rows are `nodes()` at `times()`.
   template <class Value = void, class Context>
   block_of<Context, Value> block(Context& ctx) const {
     return make_block<Value>(ctx, nodes(), times());
   }
 
-  /// The events themselves: a row for each source and then each destination, with an edge from the
-  /// other end.
+  /// Makes a block of the events themselves: a row for each source and then each destination, with
+  /// an edge from the other end.
   template <class Value = void, class Context>
   block_of<Context, Value> block_adj(Context& ctx) const {
     std::vector<Time> twice = times();
@@ -72,7 +74,10 @@ struct event_batch {
   }
 };
 
-/// Holds a copy of the events, in the order of time and then of edge id. Copies share it.
+/// A copy of some events, ordered by time and then by edge id. Copies share it.
+///
+/// Batches are made when asked for and read nothing from a store, so a model sees memory and mail
+/// as the last batch left them.
 template <time_type Time = std::int64_t>
 class event_stream {
   struct data;
@@ -80,7 +85,11 @@ class event_stream {
  public:
   class batches;
 
-  /// As for make_temporal_graph: event i has the edge id i.
+  /// Takes the events as make_temporal_graph does, so that event i has the edge id i.
+  ///
+  /// Throws what make_temporal_graph throws, and invalid_argument for a batch_size of 0.
+  ///
+  /// Cost: a sort by time, and building a negative_sampler.
   template <integer_range Src, integer_range Dst, time_range Times, integer Count>
   event_stream(cpu& ctx, const Src& src, const Dst& dst, const Times& times, Count num_nodes,
                event_options options = {}) {
@@ -124,7 +133,9 @@ class event_stream {
   /// The number of events.
   std::size_t size() const { return last_ - first_; }
 
-  /// The events from the `first` in time to before the `last`, as for a split.
+  /// The events at the positions [first, last) in time order, as for a split. Nothing is copied.
+  ///
+  /// Throws invalid_argument unless they lie within this stream.
   event_stream slice(std::size_t first, std::size_t last) const {
     if (first > last || last > size())
       detail::fail("the events from ", first, " to ", last, " are not within these ", size());
@@ -134,9 +145,10 @@ class event_stream {
     return part;
   }
 
-  /// An event's negatives depend on the seed, the epoch and its id.
+  /// The batches of one epoch. An event's negatives depend on the seed, the epoch and its id.
   batches epoch(std::uint64_t number) const { return {*this, number}; }
 
+  /// The batches of one epoch, for a range-based `for` or by index.
   class batches {
    public:
     struct iterator {
@@ -148,16 +160,12 @@ class event_stream {
       bool operator==(const iterator&) const = default;
     };
 
-    batches(const event_stream& events, std::uint64_t epoch)
-        : data_(events.data_),
-          first_(events.first_),
-          tiles_{events.size(), detail::lesser(data_->options.batch_size, events.size() + 1)},
-          key_(detail::derive_key(*data_->options.seed, detail::purpose::negatives, epoch)) {}
-
-    std::size_t size() const { return tiles_.count(); }
-    iterator begin() const { return {this, 0}; }
+    std::size_t size() const { return tiles_.count(); }  ///< How many batches there are.
+    iterator begin() const { return {this, 0}; }         ///< Yields each event_batch by value.
     iterator end() const { return {this, size()}; }
 
+    /// Makes one batch. Throws invalid_argument for an index past the end, or an event that has no
+    /// possible negative.
     event_batch<Time> operator[](std::size_t index) const {
       if (index >= size()) detail::fail("batch ", index, " was asked for, of ", size());
       const auto part = [&](const auto& all) {
@@ -181,6 +189,13 @@ class event_stream {
       }
       return batch;
     }
+
+    // For khop's own use.
+    batches(const event_stream& events, std::uint64_t epoch)
+        : data_(events.data_),
+          first_(events.first_),
+          tiles_{events.size(), detail::lesser(data_->options.batch_size, events.size() + 1)},
+          key_(detail::derive_key(*data_->options.seed, detail::purpose::negatives, epoch)) {}
 
    private:
     std::shared_ptr<const data> data_;

@@ -1,5 +1,4 @@
-// A table with a row for each node or edge, read and updated by id. The work is done on bytes and a
-// row width; the element type only names what goes in and comes back.
+// A table with a row for each node or edge, which is read and updated by id.
 #pragma once
 
 #include <sys/mman.h>
@@ -14,11 +13,13 @@
 
 namespace khop {
 
+/// Notes on a feature, as keys and values. They are saved with it.
 using feature_metadata = std::map<std::string, std::string>;
 
-/// A feature of any element type. Copies are handles of one table: what is done through one,
-/// pinning included, shows through all. Reads are safe from many threads; anything else needs the
-/// table alone, and is refused otherwise.
+/// A feature whose element type is known only at run time. Copies are handles of one table: what is
+/// done through one, pinning included, shows through all.
+///
+/// Many threads may read it at once. A change throws invalid_argument while another thread uses it.
 class any_feature {
  public:
   [[gnu::cold]] explicit any_feature(detail::feature_table table)
@@ -27,16 +28,19 @@ class any_feature {
   any_feature(const any_feature&) = default;
   any_feature& operator=(const any_feature&) = default;
 
-  dtype type() const { return table_->type; }
-  std::size_t num_rows() const { return table_->num_rows; }
-  shape row_shape() const { return table_->row_shape; }
-  place where() const { return table_->memory.where; }
-  /// Whether rows can be updated.
-  bool writable() const { return table_->memory.writable; }
+  dtype type() const { return table_->type; }                ///< The type of the elements.
+  std::size_t num_rows() const { return table_->num_rows; }  ///< Ids run from 0 to before this.
+  shape row_shape() const { return table_->row_shape; }      ///< Every dimension but the first.
+  place where() const { return table_->memory.where; }       ///< Where the rows are.
+  bool writable() const { return table_->memory.writable; }  ///< Whether rows can be updated.
+  /// The notes that are saved with the feature.
   const feature_metadata& metadata() const { return table_->metadata; }
   feature_metadata& metadata() { return table_->metadata; }
 
   /// Waits until the updates of a file that is mapped for writing are on the disk.
+  ///
+  /// Throws io_error if that fails or the file has been replaced, and invalid_argument if the
+  /// metadata has changed, which only save_feature writes.
   void flush() const {
     const detail::placed_bytes& memory = table_->memory;
     if (memory.backing == nullptr || !memory.writable) return;
@@ -67,9 +71,6 @@ class any_feature {
     return {begin_use(detail::use::changes), *table_};
   }
 
-  /// A number that no other table has, and that changes with every update.
-  std::uint64_t revision() const { return table_->revision; }
-
   /// Another feature, with no cache, over f(this one's memory).
   template <class F>
   any_feature with_memory(const F& f) const {
@@ -84,6 +85,11 @@ class any_feature {
     table_->memory = f(table_->memory);
     table_->spare_bytes = 0;
   }
+
+  // For khop's own use.
+
+  /// A number that no other table has, and that changes with every update.
+  std::uint64_t revision() const { return table_->revision; }
 
  protected:
   [[gnu::cold]] any_feature(dtype element, const shape& dims, std::size_t values,
@@ -108,14 +114,20 @@ class any_feature {
   std::shared_ptr<shared_table> table_;
 };
 
+/// A contiguous range whose elements are exactly `T`.
 template <class R, class T>
 concept range_of = contiguous<R> && std::is_same_v<element_of<R>, T>;
 
+/// A table of `T` whose rows have any shape. It is a handle, as any_feature describes.
+///
+/// The CPU reads host, mapped and pinned tables. A GPU reads device and pinned ones, and is waited
+/// for by every call that takes it.
 template <class T>
 class feature : public any_feature {
   static_assert(std::is_trivially_copyable_v<T>, "a feature's elements must be trivially copyable");
 
  public:
+  /// One element of a row.
   using value_type = T;
 
   /// Takes over a temporary or moved array, and borrows an lvalue or a view, which must then
@@ -131,12 +143,14 @@ class feature : public any_feature {
     table_to_change()->memory = detail::hold(std::forward<R>(values));
   }
 
-  /// Throws unless `untyped` holds T.
+  /// Another handle of the same table. Throws invalid_argument unless that holds `T`.
   explicit feature(const any_feature& untyped) : any_feature(untyped) {
     detail::require_type(type(), dtype_of<T>, "the feature");
   }
 
-  /// The whole table, unless it is on a device. Valid until the table is replaced.
+  /// A view of the whole table, which is valid until the table is replaced or grows.
+  ///
+  /// Throws invalid_argument if the table is on a device.
   [[nodiscard]] view<const T> read() const& {
     detail::require_on_host(table().memory, "the feature");
     detail::expect_scan(table().memory);
@@ -144,20 +158,24 @@ class feature : public any_feature {
   }
   void read() const&& = delete;
 
-  /// A copy of the whole table, in the context's memory.
+  /// Copies the whole table into the context's memory.
   template <context Ctx>
   [[nodiscard]] array<T, Ctx::memory> read(Ctx& ctx) const {
     return slice(ctx, 0, num_rows());
   }
 
-  /// A copy of `count` rows from `first` on.
+  /// Copies `count` rows from `first` on. Throws invalid_argument unless the table has them.
   template <context Ctx>
   [[nodiscard]] array<T, Ctx::memory> slice(Ctx& ctx, std::size_t first, std::size_t count) const {
     const auto reading = table_to_read();
     return detail::slice_rows<T>(ctx, reading, first, count, row_shape().stacked(count));
   }
 
-  /// The rows of `ids`, in their order, in the context's memory.
+  /// Gathers the rows of `ids` into the context's memory, with the shape [ids, row_shape...].
+  ///
+  /// Throws invalid_argument for an id that is no row, or a table that the context cannot read.
+  ///
+  /// Cost: a copy of each row. The pages that a mapped file lacks are requested all at once.
   template <context Ctx, integer_range Ids = id_list>
   [[nodiscard]] array<T, Ctx::memory> read(Ctx& ctx, const Ids& ids) const {
     const auto reading = table_to_read();
@@ -166,8 +184,8 @@ class feature : public any_feature {
     return rows;
   }
 
-  /// The same into the front of `out`, which is left alone if an id is bad. A GPU writes to device
-  /// or pinned memory.
+  /// The same, into the front of `out`, which is left alone if an id is bad. For a GPU, `out` is in
+  /// device or pinned memory.
   template <context Ctx, integer_range Ids = id_list, borrowable Out>
     requires std::is_same_v<decltype(detail::data_of(std::declval<Out&>())), T*>
   void read(Ctx& ctx, const Ids& ids, Out&& out) const {
@@ -176,7 +194,7 @@ class feature : public any_feature {
 
   void read(KHOP_MISUSE) const = delete;  // takes (non-const ctx, array of integer ids[, out])
 
-  /// The rows of `ids` of a half or bfloat16 table, converted as they are read.
+  /// Gathers the rows of `ids`, and converts them to float on the way.
   template <context Ctx, integer_range Ids = id_list>
     requires std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, float>
   [[nodiscard]] array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids) const {
@@ -190,22 +208,28 @@ class feature : public any_feature {
     return out;
   }
 
-  /// Sets row ids[i] to row i of `values`; the last of repeated ids wins. Checks come before
-  /// writes.
+  /// Sets row ids[i] to row i of `values`. The last of repeated ids wins. The write reaches a
+  /// borrowed buffer, a file that is mapped for writing, and the cache.
+  ///
+  /// Throws invalid_argument, before anything is written, for a bad id or shape, a read-only table,
+  /// or a cache that this context cannot reach.
   template <context Ctx, range_of<T> Values, integer_range Ids = id_list>
   void update(Ctx& ctx, const Values& values, const Ids& ids) {
     detail::update_rows(ctx, table_to_change(), values, ids);
   }
 
-  /// Replaces the table by a copy of `other` in the same kind of place, shape included, unless
-  /// `other` is flat and has as many values. Shared memory and a file mapped for writing are
-  /// written, and cannot change their shape. Any other file or borrowed buffer is let go unchanged.
+  /// Replaces the table by a copy of `other`, in the same kind of memory. It takes the shape of
+  /// `other`, unless that has one dimension and as many values.
+  ///
+  /// Shared memory and a file mapped for writing are overwritten, and throw invalid_argument for
+  /// another shape. Any other file or borrowed buffer is let go unchanged.
   template <context Ctx>
   void update(Ctx& ctx, const feature& other) {
     const auto alone = table_to_change();
     detail::replace_table(ctx, alone, other.table_to_read());
   }
 
+  /// The same, from a range.
   template <context Ctx, range_of<T> Values>
   void update(Ctx& ctx, const Values& values) {
     update(ctx, feature(values));
@@ -213,8 +237,12 @@ class feature : public any_feature {
 
   void update(KHOP_MISUSE) const = delete;  // takes (non-const ctx, array of T[, integer ids])
 
-  /// Adds rows at the end, in amortised constant time each. A borrowed buffer or a read-only file
-  /// is first copied, and let go.
+  /// Adds rows at the end. A borrowed buffer or a read-only file is first copied, and let go.
+  ///
+  /// Throws invalid_argument for rows of another shape, and for shared memory or a file mapped for
+  /// writing, which cannot grow.
+  ///
+  /// Cost: amortised constant time for each row.
   template <context Ctx, range_of<T> Values>
   void append(Ctx& ctx, const Values& values) {
     const auto alone = table_to_grow();

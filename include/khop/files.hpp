@@ -1,4 +1,6 @@
-// TODO
+// Saves and loads graphs, features and stores as .npy files, and shares them between processes. A
+// save replaces the one before whole or not at all. A file that cannot be read or written, or is
+// damaged, is an io_error.
 #pragma once
 
 #include <fcntl.h>
@@ -12,7 +14,11 @@
 
 namespace khop {
 
-/// Writes the folder, or replaces what was saved in it, whole or not at all.
+/// Saves a graph as a folder with `colptr.npy`, `row.npy` and, unless ids are positions,
+/// `edge_ids.npy`.
+///
+/// Throws invalid_argument for a graph on a device, and io_error for a folder that holds other
+/// files.
 template <class Node, class Offset>
 void save_csc(const std::filesystem::path& folder, const csc<Node, Offset>& graph) {
   using namespace detail;
@@ -31,13 +37,16 @@ void save_csc(const std::filesystem::path& folder, const csc<Node, Offset>& grap
   save.publish();
 }
 
-/// Reads a saved graph into host memory, and checks it.
+/// Reads a saved graph into host memory, and checks it. Ids are converted to `Node` and `Offset` if
+/// they fit.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t, context Ctx>
 [[nodiscard]] csc<Node, Offset> load_csc(Ctx& ctx, const std::filesystem::path& folder) {
   return detail::load_columns<Node, Offset>(ctx, {folder, detail::graph_folder});
 }
 
-/// Maps a saved graph, and checks it.
+/// Maps a saved graph read-only, and checks it. The files must hold exactly `Node` and `Offset`.
+///
+/// Cost: the check reads the files once, and nothing is copied.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t, context Ctx>
 [[nodiscard]] csc<Node, Offset> map_csc(Ctx& ctx, const std::filesystem::path& folder) {
   return detail::open_csc<Node, Offset>(
@@ -45,7 +54,7 @@ template <index_type Node = std::int32_t, index_type Offset = std::int64_t, cont
       []<class T>(T, detail::file& part) { return detail::map_as<const T>(part); });
 }
 
-/// Writes the folder, or replaces what was saved in it, whole or not at all.
+/// Saves a temporal graph that is not on a device: as save_csc does, with its times.
 template <class Node, class Offset, class Time>
 void save_temporal_graph(const std::filesystem::path& folder,
                          const temporal_graph<Node, Offset, Time>& graph) {
@@ -57,7 +66,7 @@ void save_temporal_graph(const std::filesystem::path& folder,
   save.publish();
 }
 
-/// Reads a saved graph into host memory, and checks it.
+/// Reads a saved temporal graph into host memory, and checks it.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
           time_type Time = std::int64_t>
 [[nodiscard]] temporal_graph<Node, Offset, Time> load_temporal_graph(
@@ -66,13 +75,14 @@ template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
       ctx, {folder, detail::temporal_graph_folder}, "");
 }
 
-/// A feature of whatever type the file holds, with its metadata.
+/// Opens a .npy file as a feature of whatever type it holds, with its metadata.
 [[nodiscard]] inline any_feature open_feature(const std::filesystem::path& path,
                                               access how = access::map, load_options options = {}) {
   detail::file source(path, how == access::map_write ? O_RDWR : O_RDONLY);
   return detail::read_feature(source, how, options);
 }
 
+/// The same, with the element type. Throws io_error unless the file holds `T`.
 template <class T>
 [[nodiscard]] feature<T> open_feature(const std::filesystem::path& path, access how = access::map,
                                       load_options options = {}) {
@@ -81,22 +91,22 @@ template <class T>
   return feature<T>(opened);
 }
 
-/// An existing file is replaced whole or not at all.
+/// Saves a feature and its metadata as one .npy file, which NumPy can read.
 inline void save_feature(const std::filesystem::path& path, const any_feature& values) {
   detail::draft replacement(path);
   detail::write_feature(replacement.start(), values.table_to_read());
   replacement.publish();
 }
 
-/// The features NAME.npy, node/TYPE/NAME.npy, edge/NAME.npy and edge/TYPE/NAME.npy of a folder.
+/// Opens a folder's files `NAME.npy`, `node/TYPE/NAME.npy`, `edge/NAME.npy` and
+/// `edge/TYPE/NAME.npy` as a store.
 [[nodiscard]] inline feature_store open_store(const std::filesystem::path& folder,
                                               access how = access::map, load_options options = {}) {
   detail::saved_folder saved(folder, detail::store_folder);
   return detail::read_store(saved, "", how, options);
 }
 
-/// Writes the folder, or replaces the store in it, whole or not at all. One that holds other
-/// features is refused.
+/// Saves a store as open_store reads it. Throws io_error for a folder that holds other features.
 inline void save_store(const std::filesystem::path& folder, const feature_store& store) {
   detail::store_to_save tables;
   tables.add(store);
@@ -105,8 +115,9 @@ inline void save_store(const std::filesystem::path& folder, const feature_store&
   save.publish();
 }
 
-/// Writes the folder, or replaces the store in it, whole or not at all. One that holds other tables
-/// is refused. Nothing may be in device memory.
+/// Saves the graph, features, memory and mailbox in one folder. None may be in device memory.
+///
+/// Throws io_error for a folder that holds other tables.
 template <class Graph>
 void save_temporal_store(const std::filesystem::path& folder, const temporal_store<Graph>& store) {
   using namespace detail;
@@ -126,7 +137,7 @@ void save_temporal_store(const std::filesystem::path& folder, const temporal_sto
   save.publish();
 }
 
-/// Reads a saved store into host memory; `how` is for the features.
+/// Reads a saved temporal_store into host memory. `how` applies only to its features.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
           time_type Time = std::int64_t>
 [[nodiscard]] auto load_temporal_store(cpu& ctx, const std::filesystem::path& folder,
@@ -147,8 +158,10 @@ template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
   return store;
 }
 
-/// A copy of a range, a result, a graph, a feature or a store in shared memory. Processes forked
-/// afterwards use the same pages, and see each other's writes.
+/// Copies a range, a result, a graph, a feature or a store into shared memory. Processes forked
+/// afterwards use the same pages, and see each other's writes. No file outlasts them.
+///
+/// Throws io_error if the mount is full.
 template <transferable T>
 [[nodiscard]] auto share(const T& source, const std::filesystem::path& mount = "/dev/shm") {
   return detail::copy_with<place::host>(

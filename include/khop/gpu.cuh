@@ -1,4 +1,4 @@
-// The GPU context: a stream, a seed, and pools of device and pinned memory.
+// The context that runs calls on a GPU. It needs nvcc.
 #pragma once
 
 #include <memory>
@@ -14,12 +14,20 @@ class gpu_job;
 
 }  // namespace detail
 
-/// Serves one thread at a time, and refuses a second.
+/// Runs calls on one CUDA stream. It holds a sequence of seeds, and pools of device and pinned
+/// memory. With the same seed it gives the same samples as khop::cpu.
+///
+/// Results are in device memory, and complete when a call returns. Ids on the host are copied for
+/// the call, but a graph or feature must first go through to_device or pin.
+///
+/// It serves one thread at a time, and throws invalid_argument for a second.
 class gpu {
  public:
   using job = detail::gpu_job;
-  static constexpr place memory = place::device;
+  static constexpr place memory = place::device;  ///< Where its results are.
 
+  /// Throws invalid_argument for a device that does not exist or is not the stream's, and
+  /// cuda_error if CUDA cannot start.
   explicit gpu(const gpu_options& options = {})
       : gpu(options, detail::seed_sequence(options.seed), std::make_shared<detail::pool_family>()) {
   }
@@ -38,10 +46,10 @@ class gpu {
   }
 
   const detail::device_stream& queue() const { return queue_; }
-  stream_handle stream() const { return queue_.handle; }
-  int device() const { return queue_.device; }
-  std::uint64_t seed() const { return seeds_.seed(); }
-  /// The seed of the next call that brings none; taking it moves on to another.
+  stream_handle stream() const { return queue_.handle; }  ///< Where all of its work goes.
+  int device() const { return queue_.device; }            ///< The GPU's number.
+  std::uint64_t seed() const { return seeds_.seed(); }  ///< The seed that the context started from.
+  /// Takes the next seed of the sequence, as a call without a `.seed` does.
   std::uint64_t next_seed() { return seeds_.next_seed(); }
 
   /// An uninitialised array. Device and pinned memory comes from this context's pools.
@@ -55,7 +63,7 @@ class gpu {
     }
   }
 
-  /// That of this context and its siblings, a loader's workers among them.
+  /// The device or pinned memory of this context and its siblings, a loader's workers among them.
   pool_usage usage(place where = place::device) const {
     pool_usage total;
     for (const auto& member : family_->pools(where)) {
@@ -66,7 +74,7 @@ class gpu {
     return total;
   }
 
-  /// Gives all of their idle memory back to the driver.
+  /// Gives all of their idle memory back to the driver, which waits for the whole device.
   void trim() {
     for (const place where : {place::device, place::pinned}) {
       for (const auto& member : family_->pools(where)) member->trim();

@@ -1,5 +1,4 @@
-// The graph: compressed sparse columns, where column v lists the sources of the edges into v. It
-// never changes once made, so it is checked once, and its copies share its memory.
+// The graph without types or times, stored as compressed sparse columns (CSC).
 #pragma once
 
 #include <utility>
@@ -10,23 +9,29 @@
 namespace khop {
 
 /// Which edges of a node its column lists, and so which are sampled and walked.
-enum class direction { incoming, outgoing };
+enum class direction {
+  incoming,  ///< It lists the sources of the edges into the node.
+  outgoing   ///< It lists the destinations of the edges out of the node.
+};
 
+/// The options of make_csc.
 struct build_options {
   /// Each edge is followed by its reverse, with the same id. A self loop is its own reverse.
   bool add_reverse = false;
   /// Of the edges with the same source and destination, keep the first.
   bool drop_repeats = false;
-  /// Keep each edge's position in the input as its id.
+  /// Keep each edge's position in the input as its id. Without ids the graph is smaller, and throws
+  /// invalid_argument when asked for them.
   bool edge_ids = true;
+  /// Which edges a column lists. Neighbor sampling usually takes incoming ones, and walks outgoing.
   khop::direction direction = direction::incoming;
 };
 
 /// What a graph gives as the id of an edge.
 enum class edge_id_kind {
-  position,  ///< where it stands in `row`
-  stored,    ///< the graph's own ids
-  dropped    ///< nothing: it was built with `.edge_ids = false`
+  position,  ///< Its position in `row`.
+  stored,    ///< Its entry in the graph's `edge_ids`.
+  dropped    ///< Nothing, since the graph was built with `.edge_ids = false`.
 };
 
 namespace detail {
@@ -46,26 +51,31 @@ struct csc_memory {
 
 }  // namespace detail
 
-/// Made by make_csc, borrow_csc, adopt_csc, load_csc or map_csc.
+/// A graph in which `row[colptr[v] .. colptr[v + 1])` lists the neighbors of node v: by default,
+/// the sources of the edges into it. make_csc, borrow_csc, adopt_csc, load_csc and map_csc make
+/// one.
+///
+/// It never changes, so many threads may read it at once, and its copies share its memory.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t>
 class csc {
  public:
-  using node_type = Node;
-  using offset_type = Offset;
-  using time_type = untimed;
+  using node_type = Node;      ///< The type of node ids.
+  using offset_type = Offset;  ///< The type of offsets, counts and edge ids.
+  using time_type = untimed;   ///< It has no times.
 
   explicit csc(detail::csc_memory checked) : memory_(std::move(checked)) {}
   // A move copies too, so that no graph is left pointing at memory that it does not hold.
   csc(const csc&) = default;
   csc& operator=(const csc&) = default;
 
+  /// How many columns there are.
   std::size_t num_nodes() const { return memory_.colptr.size / sizeof(Offset) - 1; }
+  /// How many entries `row` has.
   std::size_t num_edges() const { return memory_.row.size / sizeof(Node); }
-  /// The place of `row`.
-  place where() const { return memory_.row.where; }
-  edge_id_kind id_kind() const { return memory_.id_kind; }
+  place where() const { return memory_.row.where; }         ///< Where `row` is.
+  edge_id_kind id_kind() const { return memory_.id_kind; }  ///< What serves as an edge's id.
 
-  khop::direction direction() const { return memory_.direction; }
+  khop::direction direction() const { return memory_.direction; }  ///< Which edges a column lists.
   /// Whether it lists nodes that have no column, as a block does. It then serves one hop only.
   bool rectangular() const { return memory_.rectangular; }
   const detail::known_symmetry& symmetry(bool with_ids) const {
@@ -78,9 +88,12 @@ class csc {
             id_kind() != edge_id_kind::dropped};
   }
 
-  /// The arrays, for a graph that is not on a device. `edge_ids` is empty unless they are stored.
+  /// Where each column starts, then the end. This and the next two throw invalid_argument for a
+  /// graph on a device.
   khop::view<const Offset> colptr() const& { return on_host<Offset>(memory_.colptr); }
+  /// The neighbors, column after column.
   khop::view<const Node> row() const& { return on_host<Node>(memory_.row); }
+  /// The id of each entry of `row`. It is empty unless ids are stored.
   khop::view<const Offset> edge_ids() const& { return on_host<Offset>(memory_.edge_ids); }
   void colptr() const&& = delete;
   void row() const&& = delete;
@@ -116,6 +129,7 @@ class csc {
     return other;
   }
 
+  /// A graph that shares this one's columns, but not its edge ids.
   csc without_edge_ids() const {
     return csc(
         {memory_.colptr, memory_.row, {}, edge_id_kind::dropped, 0, direction(), rectangular()});

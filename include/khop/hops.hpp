@@ -55,9 +55,12 @@ using options_for = hop_options<Graph>;
 /// graph's time type.
 class time_span {
  public:
+  /// Converts from any integer or floating type.
   template <class T>
     requires(integer<T> || std::floating_point<T>)
   time_span(T length) : length_(static_cast<long double>(length)) {}
+
+  // For khop's own use.
 
   /// A long double holds every 64-bit integer and every double exactly.
   long double length() const { return length_; }
@@ -75,7 +78,9 @@ inline constexpr std::size_t max_hops = 64;
 class fanouts {
  public:
   fanouts() = default;
+  /// Copies a braced list.
   fanouts(id_list values) { assign(values); }
+  /// Copies a range on the host.
   template <integer_range R>
   fanouts(const R& values) {
     assign(values);
@@ -85,6 +90,8 @@ class fanouts {
   std::size_t size() const { return size_; }
   /// The fanout of one hop.
   std::int64_t operator[](std::size_t hop) const { return values_[hop]; }
+
+  // For khop's own use.
 
   /// The rule that `make` gives for the fanout of one hop.
   auto rule(std::size_t hop, const auto& make) const { return make(values_[hop]); }
@@ -114,16 +121,19 @@ class fanouts {
 template <class Rule, class... Others>
 class by_relation {
  public:
-  /// Relations by name, each with its rule.
+  /// A list of relations by name, each with its rule.
   template <class R>
   using named = list<std::pair<std::string, R>>;
 
+  /// Gives every relation the rule `all`.
   explicit by_relation(Rule all, std::tuple<named<Rule>, named<Others>...> some = {})
       : all_(std::move(all)), some_(std::move(some)) {}
+  /// Samples every relation uniformly.
   template <integer Fanout>
   explicit by_relation(Fanout fanout) : by_relation(uniform(fanout)) {}
 
-  /// The same, but for one relation. If a relation is named twice, the later rule holds.
+  /// A copy in which one relation has another fanout or rule. If a relation is named twice, the
+  /// later rule holds.
   template <class Next>
   [[nodiscard]] auto with(std::string relation, const Next& rule) const {
     using last = std::tuple_element_t<sizeof...(Others), std::tuple<Rule, Others...>>;
@@ -139,8 +149,11 @@ class by_relation {
     }
   }
 
+  // For khop's own use.
+
   /// The rule of the relations that are not named.
   const Rule& all() const { return all_; }
+
   /// The named relations, in a list for each type of rule.
   const auto& some() const { return some_; }
 
@@ -158,7 +171,9 @@ by_relation(Rule) -> by_relation<std::conditional_t<integer<Rule>, uniform, Rule
 /// Throws invalid_argument unless all have as many hops.
 class typed_fanouts {
  public:
+  /// Gives every relation the same fanouts.
   typed_fanouts(id_list all) : all_(all) {}
+  /// Gives `all` to every relation that `others` does not name.
   typed_fanouts(const fanouts& all, std::vector<std::pair<std::string, fanouts>> others = {})
       : all_(all), others_(std::move(others)) {
     for (const auto& [name, own] : others_) {
@@ -170,6 +185,8 @@ class typed_fanouts {
 
   /// How many hops there are.
   std::size_t size() const { return all_.size(); }
+
+  // For khop's own use.
 
   /// The rules that `make` gives for the fanouts of one hop.
   auto rule(std::size_t hop, const auto& make) const {
@@ -196,10 +213,11 @@ inline constexpr auto by = [](std::int64_t fanout) { return Rule(fanout); };
 /// `per_hop({15, 10}, weights)`. For rules of different types, pass a std::tuple instead.
 template <class Make, class Fanouts = fanouts>
 struct per_hop {
+  /// Keeps a copy of both.
   per_hop(std::type_identity_t<Fanouts> each, Make maker)
       : sizes(std::move(each)), make(std::move(maker)) {}
 
-  Fanouts sizes;  ///< fanouts or typed_fanouts.
+  Fanouts sizes;  ///< The fanouts or typed_fanouts.
   Make make;      ///< Called with each fanout.
 };
 

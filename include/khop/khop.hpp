@@ -1,5 +1,4 @@
-// khop: GNN sampling primitives. Everything that needs no further dependency; under nvcc, khop::gpu
-// too.
+// Includes all of khop but the adapters in `khop/interop/`. Under nvcc that includes khop::gpu.
 #pragma once
 
 #include <version>

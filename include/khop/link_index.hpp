@@ -10,25 +10,27 @@
 
 namespace khop {
 
-/// A sampler of negatives, and a lookup that finds the pairs' own edges.
+/// What the link calls need besides the graph: a sampler of negatives, and a lookup that finds the
+/// pairs' own edges.
 ///
 /// It holds a handle of the graph, and lies in the memory of the context that made it. Once a
-/// temporal graph has changed, the index refuses to be used.
+/// temporal graph has changed, build the index again.
 ///
-/// Cost: two sorts of the edges, and 16 bytes for each with the default types.
+/// Cost: two sorts of the edges, and 16 bytes for each with the default types. A GPU waits.
 template <class Graph>
 class link_index {
   using node = Graph::node_type;
   using lookup_type = edge_lookup<node, typename Graph::offset_type>;
 
  public:
-  /// For a graph without types.
+  /// Builds the index of a graph without types.
   template <context Ctx>
     requires(!typed<Graph>)
   link_index(Ctx& ctx, const Graph& graph, const negative_options& options = {})
       : link_index(ctx, graph, {}, detail::space_of(graph), options) {}
 
-  /// For one relation. Throws invalid_argument unless that declares its reverse, or no_reverse.
+  /// Builds the index of one relation. Throws invalid_argument unless that declares its reverse, or
+  /// no_reverse.
   template <context Ctx>
     requires typed<Graph>
   link_index(Ctx& ctx, const Graph& graph, std::string_view name,

@@ -1,7 +1,4 @@
-// One pass over a loader's batches. Its workers start when it is made, and stop when it is
-// destroyed.
-//
-// A stream of ready mini-batches: for (auto& batch : loader.epoch(e)).
+// Prepares mini-batches, with their samples, features and labels, on background threads.
 #pragma once
 
 #include <algorithm>
@@ -15,10 +12,15 @@
 
 namespace khop {
 
-/// An input range: a batch lives until the next one is asked for, unless it is moved from.
+/// The batches of one epoch, for a range-based `for`. Its workers start when it is made, and stop
+/// when it is destroyed, which waits only for the batches already begun.
+///
+/// A batch lives until the next one is asked for, unless it is moved from. An error in a worker is
+/// thrown at that batch's turn.
 template <class Source>
 class epoch_range {
  public:
+  /// The mini_batch that it yields.
   using batch_type =
       decltype(std::declval<Source&>().make(std::declval<typename Source::worker&>(), {}, 0, 0));
 
@@ -44,15 +46,16 @@ class epoch_range {
     epoch_range* range_;
   };
 
-  epoch_range(std::shared_ptr<Source> source, std::uint64_t epoch, std::size_t first)
-      : running_(std::make_unique<running>(std::move(source), epoch, first)) {}
-
-  /// At the present batch: only moving the iterator goes on to the next.
+  /// An input iterator at the present batch. Only incrementing it goes on to the next.
   iterator begin() {
     if (state().current == nullptr) state().advance();
     return iterator(this);
   }
   std::default_sentinel_t end() const { return {}; }
+
+  // For khop's own use.
+  epoch_range(std::shared_ptr<Source> source, std::uint64_t epoch, std::size_t first)
+      : running_(std::make_unique<running>(std::move(source), epoch, first)) {}
 
  private:
   struct running : detail::immovable {
@@ -111,8 +114,11 @@ class epoch_range {
   detail::process_local<running> running_;
 };
 
-/// Copies the seeds, and holds the sampler and handles of the named features. It works with
-/// contexts of its own, made like the given ones.
+/// Cuts seeds into batches, samples around each, and reads its features and labels.
+///
+/// A batch depends only on the seed, the epoch, its index and the rank, and never on workers or
+/// timing. While an epoch's workers run, changing the graph or a feature that they read throws
+/// invalid_argument.
 template <context Sampling, context Delivery, class Sampler>
 class loader {
   static_assert(
@@ -121,6 +127,11 @@ class loader {
   using source = detail::batch_source<Sampling, Delivery, Sampler>;
 
  public:
+  /// Copies the seeds, and keeps the sampler and handles of the features that `options` names. It
+  /// works with contexts of its own, made like `ctx`.
+  ///
+  /// Throws invalid_argument for a bad option, a name that the store lacks, or a table with a wrong
+  /// number of rows.
   template <integer_range Seeds>
   loader(Sampling& ctx, const Seeds& seeds, Sampler sampler, const feature_store& store = {},
          loader_options options = {})
@@ -137,17 +148,21 @@ class loader {
   loader(const loader&) = default;
   loader& operator=(const loader&) = default;
 
-  /// The batches of an epoch, which are as many on every rank.
+  /// How many batches an epoch has. Every rank has as many.
   std::size_t size() const { return source_->batches(); }
+  /// The seed that the order and the samples of every epoch follow from.
   std::uint64_t seed() const { return source_->seed(); }
 
-  /// The batches of one epoch, from `first_batch` on.
+  /// Starts one epoch, or resumes it at `first_batch`. Throws invalid_argument if that is past the
+  /// end.
   [[nodiscard]] epoch_range<source> epoch(std::uint64_t number, std::size_t first_batch = 0) const {
     return {source_, number, first_batch};
   }
 
-  /// How often each node comes up in trial batches, as scores for cache_rows. No feature is read,
-  /// and the trials are epochs counted down from 2^64 - 1, so they are not those of the training.
+  /// Counts how often each node comes up in so many trial batches, as scores for cache_rows. The
+  /// trials are epochs counted down from 2^64 - 1, so they are not those of the training.
+  ///
+  /// Cost: sampling those batches in turn. No feature is read.
   [[nodiscard]] array<std::uint32_t> count_visits(std::size_t num_nodes,
                                                   std::size_t batches) const {
     static_assert(

@@ -1,4 +1,5 @@
-// TODO
+// Merges and sorts samples of a typed graph. The result is a typed_sample of one hop, in the
+// context's memory.
 #pragma once
 
 #include <utility>
@@ -8,7 +9,13 @@
 
 namespace khop {
 
-/// The nodes of both, the seeds first, and for each relation the edges of `a` and then of `b`.
+/// Joins two samples. It has the nodes of both, with the seeds first, and for each relation the
+/// edges of `a` and then those of `b`.
+///
+/// Throws invalid_argument for samples of different graphs, for one that has a `seed_of`, or if
+/// only one has edge ids.
+///
+/// Cost: a relabeling of all nodes. A GPU waits for each node type.
 template <context Ctx, class Node, class Offset, place A, place B>
 [[nodiscard]] auto merge_samples(Ctx& ctx, const typed_sample<Node, Offset, A>& a,
                                  const typed_sample<Node, Offset, B>& b) {
@@ -41,8 +48,12 @@ template <context Ctx, class Node, class Offset, place A, place B>
   return merged.finish(std::pair(&a, &of_a), std::pair(&b, &of_b));
 }
 
-/// The nodes of each type distinct and ascending, so with no seeds in front. The edges of an
-/// outgoing sample are turned around, under their relation's reverse or else "rev_" and its name.
+/// Makes the nodes of each type distinct and ascending, so that the seeds no longer come first. The
+/// edges of an outgoing sample are turned around, under the name of their relation's reverse, or
+/// else its own name after `rev_`.
+///
+/// Throws invalid_argument for a sample that has a `seed_of`, or if two relations would get
+/// one name.
 template <context Ctx, class Node, class Offset, place Place>
 [[nodiscard]] auto format_sample(Ctx& ctx, const typed_sample<Node, Offset, Place>& sample) {
   typename Ctx::job job(ctx);

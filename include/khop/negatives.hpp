@@ -1,4 +1,4 @@
-// Negatives for link prediction. Link batches and event streams draw theirs through this too.
+// Draws negatives for link prediction, without a sample around them.
 #pragma once
 
 #include <algorithm>
@@ -9,22 +9,31 @@
 
 namespace khop {
 
+/// The options of one draw of negatives.
 struct draw_options {
-  /// By default, the context's next one.
+  /// The same seed gives the same negatives. By default it is the context's next one.
   std::optional<std::uint64_t> seed = std::nullopt;
   /// Give -1 to a source that has no possible negative, in place of an error.
   bool mask_impossible = false;
-  /// If not empty, a further destination for each source that it must not get: its pair's.
+  /// Nothing, or for each source one more destination that it must not get, such as its pair's.
   any_ids avoid = {};
 };
 
-/// Built once from the edges, in the context's memory. With times, a source does not get the
-/// partners that it has at that very time, but may get earlier and later ones.
+/// Draws destinations that a source has no edge to. It lies in the memory of the context that made
+/// it, and to_device, pin and share take it as they take a graph.
+///
+/// With a `Time`, a source does not get the partners that it has at that very time, but may get
+/// earlier and later ones.
 template <index_type Node = std::int32_t, class Time = untimed>
 class negative_sampler {
   using tables = detail::negative_tables<Node, Time>;
 
  public:
+  /// Indexes the edges src[i] -> dst[i].
+  ///
+  /// Throws invalid_argument for an id outside `space`, or options that contradict each other.
+  ///
+  /// Cost: sorting the edges. A GPU waits.
   template <context Ctx, integer_range Src = id_list, integer_range Dst = id_list>
     requires(!time_type<Time>)
   negative_sampler(Ctx& ctx, const Src& src, const Dst& dst, pair_space space,
@@ -32,6 +41,7 @@ class negative_sampler {
       : tables_(build(ctx, src, dst, space, options,
                       [](auto& /*job*/, auto& builder) { return builder.build_untimed(); })) {}
 
+  /// The same for events, each with its time.
   template <context Ctx, integer_range Src = id_list, integer_range Dst = id_list,
             time_range Times = std::initializer_list<Time>>
     requires time_type<Time>
@@ -43,7 +53,11 @@ class negative_sampler {
           return builder.build_timed(exact.data(), births);
         })) {}
 
-  /// `each` destinations for each source, as [sources, each]. They may repeat.
+  /// Draws `each` destinations for each source, with the shape [sources, each]. They may repeat.
+  ///
+  /// Throws invalid_argument for a source that is out of range, or has no possible negative.
+  ///
+  /// Cost: one search of the source's edges for each draw, however many they are. A GPU waits.
   template <context Ctx, integer_range Sources = id_list, integer Count = int>
     requires(!time_type<Time>)
   [[nodiscard]] array<Node, Ctx::memory> sample(Ctx& ctx, const Sources& sources, Count each = 1,
@@ -52,6 +66,7 @@ class negative_sampler {
     return draw(ctx, job, sources, nullptr, detail::checked_count(each, "each"), options);
   }
 
+  /// The same, with a time for each source. A draw that the source must not get is made again.
   template <context Ctx, integer_range Sources = id_list,
             time_range Times = std::initializer_list<Time>, integer Count = int>
     requires time_type<Time>
@@ -63,6 +78,7 @@ class negative_sampler {
                 detail::checked_count(each, "each"), options);
   }
 
+  /// Whether a negative may be an edge.
   bool allows_edges() const { return tables_.allows_edges; }
 
   /// The tables, for a backend; throws if that backend cannot read them.

@@ -1,4 +1,4 @@
-// TODO
+// The state that temporal models such as TGN keep for each node: a memory, and a mailbox.
 #pragma once
 
 #include <utility>
@@ -7,24 +7,33 @@
 
 namespace khop {
 
-/// A row of floats and a time for each node, at first all 0.
+/// A row of floats and a time for each node, all 0 at first. Copies are handles of one memory, and
+/// to_device and pin take it as they take a feature. It also has these members:
+///
+/// - `num_nodes()` counts the nodes, and `grow(ctx, nodes)` adds zeroed ones up to that number.
+/// - `reset(ctx)` sets everything to 0.
+/// - `backup(ctx)` keeps one copy on the host, and `restore(ctx)` goes back to it.
 template <time_type Time = std::int64_t>
 class node_memory : public detail::node_state {
  public:
-  /// In the context's memory.
+  /// Allocates rows of `width` floats in the context's memory.
   template <context Ctx, integer Nodes, integer Width>
   node_memory(Ctx& ctx, Nodes num_nodes, Width width)
       : node_memory({{"rows", detail::zeros<float>(ctx, {num_nodes, width})},
                      {"times", detail::zeros<Time>(ctx, num_nodes)}}) {}
 
+  /// Takes the features "rows" and "times" of a store.
   explicit node_memory(feature_store tables) : node_state(std::move(tables)) {
     require_shape("times", {rows().num_rows(), 1});
   }
 
+  /// Each node's row.
   feature<float> rows() const { return tables().template get<float>("rows"); }
+  /// The time of each node's last update.
   feature<Time> times() const { return tables().template get<Time>("times"); }
 
-  /// Of repeated ids, the latest time wins, and the last among equal times.
+  /// Sets the rows and times of `ids`. Of repeated ids the latest time wins, and among equal times
+  /// the last. Throws invalid_argument for a bad id, shape or time.
   template <context Ctx, integer_range Ids = id_list,
             range_of<float> Values = std::initializer_list<float>,
             time_range Times = std::initializer_list<Time>>
@@ -54,18 +63,19 @@ class node_memory : public detail::node_state {
   }
 };
 
-/// A ring of `size` messages and their times for each node. A node's message number m is in slot
-/// m % size, and unused slots are 0.
+/// The last few messages of each node, and their times. A node's message number m is in slot `m %
+/// size()`, and unused slots are 0. It is a handle, with the members that node_memory lists.
 template <time_type Time = std::int64_t>
 class mailbox : public detail::node_state {
  public:
-  /// In the context's memory.
+  /// Allocates `size` messages of `width` floats for each node, in the context's memory.
   template <context Ctx, integer Nodes, integer Size, integer Width>
   mailbox(Ctx& ctx, Nodes num_nodes, Size size, Width width)
       : mailbox({{"mail", detail::zeros<float>(ctx, {num_nodes, size, width})},
                  {"times", detail::zeros<Time>(ctx, {num_nodes, size})},
                  {"received", detail::zeros<std::int64_t>(ctx, num_nodes)}}) {}
 
+  /// Takes the features "mail", "times" and "received" of a store.
   explicit mailbox(feature_store tables) : node_state(std::move(tables)) {
     if (mail().row_shape().size() != 2 || size() == 0)
       detail::fail("a mailbox needs room for at least one message");
@@ -74,13 +84,18 @@ class mailbox : public detail::node_state {
     require_shape("received", {mail().num_rows(), 1});
   }
 
+  /// How many messages a node keeps.
   std::size_t size() const { return mail().row_shape()[0]; }
-  /// Rows of [size, width], of [size], and of how many messages a node has ever received.
+  /// Each node's messages, as a row of [size, width].
   feature<float> mail() const { return tables().template get<float>("mail"); }
+  /// Their times, as a row of [size].
   feature<Time> times() const { return tables().template get<Time>("times"); }
+  /// How many messages each node has ever received.
   feature<std::int64_t> received() const { return tables().template get<std::int64_t>("received"); }
 
-  /// One message for each id. Repeated ids get theirs in order.
+  /// Delivers one message to each id. Repeated ids get theirs in order.
+  ///
+  /// Throws invalid_argument for a bad id, shape or time, or if the mail or its times have a cache.
   template <context Ctx, integer_range Ids = id_list,
             range_of<float> Values = std::initializer_list<float>,
             time_range Times = std::initializer_list<Time>>

@@ -1,4 +1,5 @@
-// TODO
+// The pairs of nodes that link prediction trains on, and the options for their batches and
+// negatives.
 #pragma once
 
 #include <optional>
@@ -50,33 +51,38 @@ struct link_options {
   bool inclusive = false;
 };
 
+/// Which destinations can be negatives, for a link_index or a negative_sampler.
 struct negative_options {
-  /// Draw destinations in proportion to their edges, not uniformly.
+  /// Draw destinations in proportion to their edges. It does not go with times or `candidates`.
   bool by_degree = false;
   /// Allow a negative to be an edge.
   bool allow_edges = false;
   /// Where sources and destinations are of one type: allow a node to be its own negative.
   bool allow_self = false;
-  /// Further pairs that are no negatives, such as held-out edges. If every edge has its reverse, so
-  /// do these.
+  /// The sources of further pairs that are no negatives, such as held-out edges. If every edge of
+  /// the graph has its reverse, these are avoided both ways.
   any_ids avoid_src = {};
+  /// The destinations of those pairs.
   any_ids avoid_dst = {};
   /// What negatives are drawn from. By default, all destinations.
   any_ids candidates = {};
 };
 
-/// How many sources and destinations there are. If `num_dst` is left out, they are the same nodes.
+/// The nodes that pairs are made of: `{num_nodes}`, or `{num_src, num_dst}` if the sides differ.
 struct pair_space {
+  /// How many sources there are.
   std::size_t num_src;
+  /// How many destinations there are, or nothing if they are the same nodes as the sources.
   std::optional<std::size_t> num_dst = std::nullopt;
 
+  /// How many destinations there are in either case.
   std::size_t destinations() const { return num_dst.value_or(num_src); }
 };
 
-/// For a graph whose nodes have times.
+/// What a negative_sampler must know of a graph whose nodes have times.
 template <class Time>
 struct node_births {
-  /// Of each destination, or none. A node is no negative before its time.
+  /// The time of each destination, or none. A node is no negative before its time.
   std::vector<Time> times = {};
   /// The edges have no times of their own, and so are edges at every time.
   bool timeless_edges = false;
@@ -84,10 +90,11 @@ struct node_births {
 
 /// Every edge from `src` to `dst`, or only the one among them that has an id.
 struct excluded_edge {
-  std::size_t src;
-  std::size_t dst;
-  std::size_t edge_id;  ///< `unbounded` for every edge.
+  std::size_t src;      ///< The node that the edges leave.
+  std::size_t dst;      ///< The node that they reach.
+  std::size_t edge_id;  ///< The edge's id, or `unbounded` for every edge.
 
+  /// Takes integers of any type, as `{u, v}` or `{u, v, id}`.
   template <integer Src, integer Dst, integer Id = std::size_t>
   KHOP_HOST_DEVICE excluded_edge(Src from, Dst to, Id id = unbounded)
       : src(detail::as_size(from)), dst(detail::as_size(to)), edge_id(detail::as_size(id)) {}

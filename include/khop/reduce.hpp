@@ -1,4 +1,4 @@
-// TODO
+// Sums or averages neighbors' features straight from the table, without gathering them first.
 #pragma once
 
 #include "khop/detail/feature/reduce.hpp"
@@ -6,14 +6,24 @@
 
 namespace khop {
 
-/// Of no rows, either is 0.
-enum class reduction { sum, mean };
+/// How a group of rows becomes one. An empty group gives 0.
+enum class reduction {
+  sum,  ///< The rows are added up.
+  mean  ///< Their sum is divided by their number.
+};
 
+/// An element type whose rows can be summed.
 template <class T>
 concept reducible = std::is_same_v<T, float> || std::is_same_v<T, double> ||
                     std::is_same_v<T, half> || std::is_same_v<T, bfloat16>;
 
-/// Row j reduces the rows ids[colptr[j] .. colptr[j + 1]) of `x`. Half and bfloat16 give float.
+/// Gives an array whose row j reduces the rows `ids[colptr[j] .. colptr[j + 1])` of `x`. Tables of
+/// half and bfloat16 give float.
+///
+/// Throws invalid_argument for a bad `colptr`, an id that is no row, or a table that the context
+/// cannot read.
+///
+/// Cost: one read of each row, and memory for the result but not for the rows. A GPU waits.
 template <context Ctx, reducible T, integer_range Colptr = id_list, integer_range Ids = id_list>
 [[nodiscard]] auto gather_reduce(Ctx& ctx, const feature<T>& x, const Colptr& colptr,
                                  const Ids& ids, reduction how) {
@@ -22,7 +32,7 @@ template <context Ctx, reducible T, integer_range Colptr = id_list, integer_rang
                                    detail::list_size(ids, "ids"), how == reduction::mean);
 }
 
-/// A row for each destination of a block, whose local ids index `nodes`.
+/// The same, with a row for each destination of a block. `nodes` is the nodes of its batch.
 template <context Ctx, reducible T, integer_range Nodes, class Block>
   requires requires(const Block& block) { block.colptr, block.row; }
 [[nodiscard]] auto gather_reduce(Ctx& ctx, const feature<T>& x, const Nodes& nodes,

@@ -1,5 +1,4 @@
-// A sample's edges as two arrays of 64-bit indexes, which is what the index_select, index_add and
-// scatter of tensor libraries take.
+// Turns sampled edges into local indexes, as a model's tensors need them.
 #pragma once
 
 #include <algorithm>
@@ -11,19 +10,27 @@
 
 namespace khop {
 
+/// One hop in local ids, as reindex gives it.
 template <class Node, place Place = place::host>
 struct reindexed {
-  array<Node, Place> src;    ///< each neighbor's index in `nodes`
-  array<Node, Place> dst;    ///< the index of the seed that it belongs to
-  array<Node, Place> nodes;  ///< the seeds as given, then new ids in order of first appearance
+  array<Node, Place> src;    ///< Each neighbor's index in `nodes`.
+  array<Node, Place> dst;    ///< The index of the seed that it belongs to.
+  array<Node, Place> nodes;  ///< The seeds as given, then new ids in order of first appearance.
 
   template <place Other>
   using at = reindexed<Node, Other>;
   static auto fields(auto& self) { return std::tie(self.src, self.dst, self.nodes); }
 };
 
-/// `counts` says how many of the neighbors belong to each seed; for several edge types it lists all
-/// seeds once for each type. Ids may be any values, and the result has the neighbors' type.
+/// Numbers the seeds and their neighbors from 0, and gives the edges in those numbers.
+///
+/// `counts` says how many of the neighbors belong to each seed. For several edge types, it lists
+/// all seeds once for each type. Ids may be any values. The result is a reindexed of the neighbors'
+/// type, or of `int32_t` if that is narrower.
+///
+/// Throws invalid_argument for counts that do not fit the seeds or add up to the neighbors.
+///
+/// Cost: one table lookup for each seed and neighbor. A GPU waits.
 template <context Ctx, integer_range Seeds = id_list, integer_range Neighbors = id_list,
           integer_range Counts = id_list>
 [[nodiscard]] auto reindex(Ctx& ctx, const Seeds& seeds, const Neighbors& neighbors,
@@ -68,17 +75,18 @@ template <context Ctx, integer_range Seeds = id_list, integer_range Neighbors = 
   return out;
 }
 
+/// Edges as 64-bit indexes, which is what a tensor library's gathers and scatters take.
 template <place Place = place::host>
 struct edge_indexes {
-  array<std::int64_t, Place> src;
-  array<std::int64_t, Place> dst;
+  array<std::int64_t, Place> src;  ///< Each edge's source, as a local index.
+  array<std::int64_t, Place> dst;  ///< Each edge's destination, as a local index.
 
   template <place Other>
   using at = edge_indexes<Other>;
   static auto fields(auto& self) { return std::tie(self.src, self.dst); }
 };
 
-/// Of a block, a subgraph, or one relation's edges.
+/// Copies the edges of a block, a subgraph or one relation into 64-bit indexes. A GPU waits.
 template <context Ctx, class Edges>
 [[nodiscard]] edge_indexes<Ctx::memory> edge_index(Ctx& ctx, const Edges& edges) {
   typename Ctx::job job(ctx);

@@ -1,5 +1,4 @@
-// Walks over the arrays of any result. A result lists its members in `fields`, and names its twin
-// in another place as `at<Place>`.
+// What khop's results have in common, so that they can be copied between host and device.
 #pragma once
 
 #include <tuple>
@@ -11,6 +10,11 @@
 
 namespace khop {
 
+/// A struct of arrays, such as a sample or a batch. `R::at<Place>` is the same result type, with
+/// its arrays in `Place` memory.
+///
+/// A struct of your own qualifies if it has that alias template, and a static `fields(auto& self)`
+/// that returns `std::tie` of its members.
 template <class R>
 concept result = requires(R& value) { R::fields(value); };
 
@@ -69,11 +73,12 @@ auto copy_with(const T& source, const CopyArray& copy_array, const CopyBytes& co
 
 }  // namespace detail
 
-/// A contiguous range, a result, a graph, a feature or a store.
+/// What to_host, to_device, to_pinned and share copy: a contiguous range, a result, a graph, a
+/// feature or a store.
 template <class T>
 concept transferable = contiguous<const T> || result<T> || detail::table<T>;
 
-/// Calls visit(array) for every array of a result.
+/// Calls `visit(array)` for every array of a result, those of its blocks included.
 template <class T, class Visit>
 void for_each_array(T& value, const Visit& visit) {
   using plain = std::remove_const_t<T>;
@@ -87,10 +92,11 @@ void for_each_array(T& value, const Visit& visit) {
   }
 }
 
+/// Some values without their repeats, as NumPy's `unique` gives them.
 template <class T, place Place = place::host>
 struct distinct_values {
-  array<T, Place> values;   ///< ascending
-  array<T, Place> inverse;  ///< for each of the given values, its index in `values`
+  array<T, Place> values;   ///< Each value once, ascending.
+  array<T, Place> inverse;  ///< For each of the given values, its index in `values`.
 
   template <place Other>
   using at = distinct_values<T, Other>;

@@ -1,4 +1,4 @@
-// TODO
+// What you need to write a sampling rule of your own. Start at the concept `rule`.
 #pragma once
 
 #include "khop/detail/portable/arithmetic.hpp"
@@ -6,18 +6,20 @@
 
 namespace khop {
 
-/// One stream of draws. Word n of it is word n % 4 of Philox(key, counter = {n / 4, stream}).
+/// The random numbers of one query, which are the same on every backend.
 class generator {
  public:
+  /// Word n of the stream is word `n % 4` of `Philox(key, counter = {n / 4, stream})`.
   KHOP_HOST_DEVICE constexpr generator(std::uint64_t key, std::uint64_t stream)
       : key_(key), stream_(stream) {}
 
-  /// The same for all queries of a hop.
+  /// A number that all queries of a hop share, for rules whose draws must agree.
   KHOP_HOST_DEVICE constexpr std::uint64_t key() const { return key_; }
 
-  /// Uniform in [0, 1), in steps of 2^-53.
+  /// Draws uniformly from [0, 1), in steps of 2^-53.
   KHOP_HOST_DEVICE double fraction() { return static_cast<double>(next64() >> 11) * 0x1p-53; }
 
+  /// Draws 32 random bits.
   KHOP_HOST_DEVICE constexpr std::uint32_t next32() {
     if (drawn_ % 4 == 0) words_ = detail::philox::encrypt(key_, {drawn_ / 4, stream_});
     const std::uint32_t word = detail::philox::low_word(words_.low);
@@ -26,12 +28,13 @@ class generator {
     return word;
   }
 
+  /// Draws 64 random bits.
   KHOP_HOST_DEVICE constexpr std::uint64_t next64() {
     const std::uint64_t low = next32();
     return std::uint64_t{next32()} << 32 | low;
   }
 
-  /// Uniform in [0, range), for a range of at least 1.
+  /// Draws uniformly from [0, range), for a range of at least 1.
   KHOP_HOST_DEVICE std::uint64_t below(std::uint64_t range) {
     if (range >> 32 != 0) return below_wide(range);
     const auto narrow = static_cast<std::uint32_t>(range);
@@ -56,80 +59,91 @@ class generator {
   detail::philox::block words_{};
 };
 
+/// Stands for "no limit" where a size is expected.
 inline constexpr std::size_t unbounded = ~std::size_t{0};
 
-/// Some edges of a graph: those from the position `first` on, but for the holes. They have the
-/// offsets 0 to `degree`.
+/// Consecutive edges of a graph, less the holes that excluded edges leave. A position counts within
+/// the whole graph. An offset counts the edges that are left, from 0 to before `degree`.
 struct edge_run {
-  std::size_t first = 0;
-  std::size_t degree = 0;
-  const std::size_t* holes = nullptr;  ///< ascending positions
-  std::size_t num_holes = 0;
+  std::size_t first = 0;               ///< The position at which the run starts.
+  std::size_t degree = 0;              ///< How many edges it has, without the holes.
+  const std::size_t* holes = nullptr;  ///< The positions of the holes, ascending.
+  std::size_t num_holes = 0;           ///< How many holes there are.
 
+  /// The position after the last edge or hole.
   KHOP_HOST_DEVICE std::size_t end() const { return first + degree + num_holes; }
 
+  /// The position of the edge at an offset.
   KHOP_HOST_DEVICE std::size_t position(std::size_t offset) const {
     const std::size_t plain = first + offset;
     return plain +
            detail::count_while(num_holes, [&](std::size_t i) { return holes[i] - i <= plain; });
   }
+  /// How many holes lie before a position.
   KHOP_HOST_DEVICE std::size_t holes_before(std::size_t at) const {
     return detail::count_below(holes, num_holes, at);
   }
+  /// Whether the edge at a position is excluded.
   KHOP_HOST_DEVICE bool is_hole(std::size_t at) const {
     return holes_before(at + 1) != holes_before(at);
   }
 };
 
-/// The edges into one node that a query may pick: not the excluded ones, nor those of its future.
+/// The edges of one node that a query may pick: not the excluded ones, nor those of its future.
 template <class Node>
 struct column : edge_run {
-  const Node* row = nullptr;  ///< this and the ids are the whole graph's
-  const void* ids = nullptr;
-  bool wide_ids = false;
-
-  column() = default;
-
-  template <class Offset>
-  KHOP_HOST_DEVICE column(std::size_t from, std::size_t size, const Node* sources,
-                          const Offset* edge_ids)
-      : edge_run{from, size}, row(sources), ids(edge_ids), wide_ids(sizeof(Offset) == 8) {}
-
+  /// The node at the other end of the edge at an offset.
   KHOP_HOST_DEVICE Node neighbor(std::size_t offset) const { return row[position(offset)]; }
 
+  /// The id of the edge at an offset.
   KHOP_HOST_DEVICE std::size_t edge_id(std::size_t offset) const {
     const std::size_t at = position(offset);
     if (ids == nullptr) return at;
     return wide_ids ? static_cast<const std::uint64_t*>(ids)[at]
                     : static_cast<const std::uint32_t*>(ids)[at];
   }
+
+  // For khop's own use.
+  const Node* row = nullptr;  ///< this and the ids are the whole graph's
+  const void* ids = nullptr;
+  bool wide_ids = false;
+  column() = default;
+
+  template <class Offset>
+  KHOP_HOST_DEVICE column(std::size_t from, std::size_t size, const Node* sources,
+                          const Offset* edge_ids)
+      : edge_run{from, size}, row(sources), ids(edge_ids), wide_ids(sizeof(Offset) == 8) {}
 };
 
-/// A point in the life of one graph, which its copies in other places share. Between two with the
-/// same layout, a temporal graph has only been appended to.
+/// A point in the life of one graph, which its copies in other places share. An index can keep one,
+/// and compare it to learn whether the graph has changed.
 struct revision {
-  std::uint64_t layout = 0;
-  std::size_t changes = 0;
-  std::size_t nodes = 0;
+  std::uint64_t layout = 0;  ///< While this stays the same, a graph has only been appended to.
+  std::size_t changes = 0;   ///< How many changes have been made within this layout.
+  std::size_t nodes = 0;     ///< How many nodes a temporal graph has.
 
   friend bool operator==(const revision&, const revision&) = default;
 };
 
+/// What a rule's `check` is told about the graph.
 struct graph_facts {
-  revision identity;
-  std::size_t edge_id_limit;  ///< all ids are less
-  bool has_edge_ids;
+  revision identity;          ///< Which graph it is, and in which state.
+  std::size_t edge_id_limit;  ///< Every edge id is less than this.
+  bool has_edge_ids;          ///< False if it was built without them.
 };
 
-/// The node that a rule is asked about, and its row among the nodes of this hop.
+/// What a rule is asked about.
 struct query {
-  std::size_t node;
-  std::size_t row;
+  std::size_t node;  ///< The node whose edges are picked.
+  std::size_t row;   ///< Its index among the nodes of this hop.
 };
 
+/// What a rule's `plan` decides for one node.
 template <class State>
 struct selection {
+  /// How many edges the node gives, which is at most the rule's `bound()`.
   std::size_t count = 0;
+  /// What `pick` is given.
   State state{};
   /// Take the first `count` edges as stored, with no call of `pick`. Backends copy such runs in
   /// bulk, and a GPU spreads them over threads.
@@ -139,6 +153,27 @@ struct selection {
 /// Where a rule puts exactly `wanted()` offsets into its column, all by `push` or all by `insert`.
 class picks {
  public:
+  /// How many offsets the rule must give: its plan's `count`.
+  KHOP_HOST_DEVICE std::size_t wanted() const { return wanted_; }
+  /// How many it has given so far.
+  KHOP_HOST_DEVICE std::size_t size() const { return size_; }
+
+  /// For a rule that reworks its picks in place: `wanted()` words, which must end up as the
+  /// column's `first` plus each offset. What has been pushed is in that form.
+  KHOP_HOST_DEVICE std::size_t* words() const { return positions_; }
+
+  /// Adds an offset, which may be a repeat.
+  KHOP_HOST_DEVICE void push(std::size_t offset) { positions_[size_++] = first_ + offset; }
+
+  /// Pushes `offset` unless it is there already, in constant time, and says whether it did.
+  KHOP_HOST_DEVICE bool insert(std::size_t offset) {
+    const bool fresh = wanted_ > scan_limit ? enter_table(offset) : absent(offset);
+    if (fresh) push(offset);
+    return fresh;
+  }
+
+  // For khop's own use.
+
   /// Up to this many picks, `insert` scans; beyond, it needs a hash table.
   static constexpr std::size_t scan_limit = 32;
 
@@ -149,22 +184,6 @@ class picks {
   KHOP_HOST_DEVICE picks(std::size_t* positions, std::size_t wanted, std::size_t first,
                          std::size_t* table)
       : positions_(positions), table_(table), wanted_(wanted), first_(first) {}
-
-  KHOP_HOST_DEVICE std::size_t wanted() const { return wanted_; }
-  KHOP_HOST_DEVICE std::size_t size() const { return size_; }
-
-  /// For a rule that reworks its picks in place: `wanted()` words, which must end up as the
-  /// column's `first` plus each offset. What has been pushed is in that form.
-  KHOP_HOST_DEVICE std::size_t* words() const { return positions_; }
-
-  KHOP_HOST_DEVICE void push(std::size_t offset) { positions_[size_++] = first_ + offset; }
-
-  /// Pushes `offset` unless it is there already, in constant time, and says whether it did.
-  KHOP_HOST_DEVICE bool insert(std::size_t offset) {
-    const bool fresh = wanted_ > scan_limit ? enter_table(offset) : absent(offset);
-    if (fresh) push(offset);
-    return fresh;
-  }
 
  private:
   KHOP_HOST_DEVICE bool absent(std::size_t offset) const {
@@ -199,15 +218,14 @@ class picks {
 template <class R>
 concept carries_memory = requires { R::keeps_memory; };
 
-/// What a sampling rule is: a small functor that says which edges one node gives.
+/// A small, trivially copyable functor that says which edges one node gives. It knows no threads,
+/// streams or allocation, and runs on every backend if its members are `KHOP_HOST_DEVICE`.
 ///
-/// It knows no threads, streams or allocation, runs on every backend, and defines the answer:
-///
-///     std::size_t bound() const;                          // the most edges of one node, or
-///     unbounded selection<State> plan(column<Node>, query) const;   // how many edges, and what
-///     pick must know void pick(State, generator&, picks&) const;         // which ones void
-///     check(job, graph_facts) const;                 // optional: throws unless it can run on
-///     these
+/// - `bound()` gives the most edges of one node, or `unbounded`.
+/// - `plan(column, query)` gives a selection: how many edges, and the state that `pick` needs.
+/// - `pick(state, generator&, picks&)` says which ones.
+/// - `check(job, graph_facts)` is optional. It runs on the host, and throws if the rule cannot
+///   serve this graph.
 template <class R, class Node = std::int32_t, class Query = query>
 concept rule =
     (std::is_trivially_copyable_v<R> || carries_memory<R>) &&
@@ -216,12 +234,13 @@ concept rule =
       r.pick(r.plan(edges, asked).state, random, out);
     };
 
+/// What a rule is asked about in a graph with times.
 template <class Time>
 struct timed_query : query {
-  Time time;
+  Time time;  ///< The query sees only what came before this.
 };
 
-/// The most seeds of a call, and the most nodes of a batch.
+/// The most seeds of a call, and the most nodes of a batch: 2^31 - 1.
 inline constexpr std::size_t max_batch_nodes = detail::largest<std::int32_t>;
 
 /// The fanout that takes every neighbor.

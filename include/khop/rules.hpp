@@ -1,7 +1,5 @@
-// The rule of the latest events. The graph has already cut the column at the query's time.
-//
-// Uniform sampling among the edges that a mask allows. It reads each column whole, so the mask may
-// change from call to call; for one that does not, a weight_index of it is faster.
+// The built-in sampling rules but `weighted`. Every sampling call takes a rule in place of a
+// fanout. A fanout of -1 takes all edges, and one below that throws invalid_argument.
 #pragma once
 
 #include <cstring>
@@ -14,10 +12,15 @@
 
 namespace khop {
 
+/// Picks `fanout` distinct edges of a node, with each subset equally likely. A node with no more
+/// than that gives all of them, as stored.
+///
+/// Cost: one draw for each pick, by Floyd's algorithm, whatever the degree.
 class uniform {
  public:
   uniform() = default;
 
+  /// With `replace`, each node that has an edge gives exactly `fanout` independent draws.
   template <integer Fanout>
   explicit uniform(Fanout fanout, bool replace = false)
       : fanout_(detail::checked_fanout(fanout)), replace_(replace && fanout_ != unbounded) {
@@ -26,6 +29,7 @@ class uniform {
     }
   }
 
+  // For khop's own use.
   KHOP_HOST_DEVICE std::size_t bound() const { return fanout_; }
   KHOP_HOST_DEVICE bool replace() const { return replace_; }
 
@@ -53,13 +57,16 @@ class uniform {
   bool replace_ = false;
 };
 
-/// The last `fanout` candidates, the last first; -1 takes all.
+/// Picks the latest events that a row sees, newest first. Among equal times the later event comes
+/// first. In a graph without times it picks the end of the column.
 class most_recent {
  public:
   most_recent() = default;
+  /// Picks up to `fanout` events.
   template <integer Fanout>
   explicit most_recent(Fanout fanout) : fanout_(detail::checked_fanout(fanout)) {}
 
+  // For khop's own use.
   KHOP_HOST_DEVICE std::size_t bound() const { return fanout_; }
 
   /// The state is the degree.
@@ -76,8 +83,25 @@ class most_recent {
   std::size_t fanout_ = unbounded;
 };
 
+/// Picks uniformly among the edges that a mask allows. The others do not count toward the degree.
+///
+/// Cost: it reads each column whole, which one GPU thread does slowly for a hub. The mask may
+/// change between calls; for one that does not, a weight_index of it is faster.
 class masked {
  public:
+  /// `mask` has a byte or bool for each edge id, where the context can read it, and 0 forbids the
+  /// edge. A temporary or moved mask is taken over. Any other is borrowed, and must outlive the
+  /// rule.
+  template <contiguous Mask, integer Fanout>
+    requires(sizeof(element_of<Mask>) == 1)
+  masked(Mask&& mask, Fanout fanout, bool replace = false)
+      : masked(uniform(fanout, replace), detail::hold(std::forward<Mask>(mask))) {}
+
+  // clang-format off
+  masked(const std::vector<bool>&, std::int64_t, bool = false) = delete;  // takes a byte for each edge: use std::vector<std::uint8_t>
+  // clang-format on
+
+  // For khop's own use.
   template <class Node>
   struct state {
     column<Node> edges;
@@ -87,17 +111,6 @@ class masked {
   };
 
   static constexpr bool keeps_memory = true;
-
-  /// A byte or bool for each edge id, where the context can read it. The rule takes over a
-  /// temporary or moved mask, and borrows an lvalue or a view, which must then outlive it.
-  template <contiguous Mask, integer Fanout>
-    requires(sizeof(element_of<Mask>) == 1)
-  masked(Mask&& mask, Fanout fanout, bool replace = false)
-      : masked(uniform(fanout, replace), detail::hold(std::forward<Mask>(mask))) {}
-
-  // clang-format off
-  masked(const std::vector<bool>&, std::int64_t, bool = false) = delete;  // takes a byte for each edge: use std::vector<std::uint8_t>
-  // clang-format on
 
   template <class Job>
   void check(const Job& job, const graph_facts& graph) const {
@@ -186,14 +199,22 @@ class masked {
   detail::keeper<void> owner_;
 };
 
+/// LABOR-0 (Balin and Catalyurek, 2023). Each hop gives every node one random number, and a column
+/// picks the neighbors with the smallest. Columns then agree on their picks, so a batch has fewer
+/// nodes. The picks come in stored order. It cannot be the step of a walk.
+///
+/// Cost: it reads each column whole, which one GPU thread does slowly for a hub.
 class labor {
  public:
-  /// The queries of a hop do not draw independently, so this is no rule for a walk's step.
-  static constexpr bool shares_draws = true;
-
   labor() = default;
+  /// Picks up to `fanout` edges.
   template <integer Fanout>
   explicit labor(Fanout fanout) : fanout_(detail::checked_fanout(fanout)) {}
+
+  // For khop's own use.
+
+  /// The queries of a hop do not draw independently, so this is no rule for a walk's step.
+  static constexpr bool shares_draws = true;
 
   KHOP_HOST_DEVICE std::size_t bound() const { return fanout_; }
 

@@ -1,5 +1,5 @@
-// The built-in samplers of a loader. A sampler is any callable (context, seeds, seed) that returns
-// a result with `nodes`, and that several threads may call at once.
+// The built-in samplers of a loader. A sampler is any callable `(ctx, seeds, seed)` that returns a
+// result with `nodes`, and that several threads may call at once.
 #pragma once
 
 #include <optional>
@@ -16,6 +16,7 @@ struct sampler_options {
   bool replace = false;   ///< Let fanouts draw with replacement.
   bool disjoint = false;  ///< Keep a separate tree for each seed.
 
+  /// The same options, with no seed.
   operator sample_options() const { return {std::nullopt, edge_ids, replace, disjoint}; }
 };
 

@@ -1,4 +1,4 @@
-// TODO
+// What the sampling calls return for a graph without types.
 #pragma once
 
 #include <tuple>
@@ -7,28 +7,30 @@
 
 namespace khop {
 
+/// One hop in global ids, as sample_neighbors gives it.
 template <class Node, class Offset, place Place = place::host>
 struct neighbor_sample {
-  array<Node, Place> neighbors;   ///< seed after seed
-  array<Offset, Place> counts;    ///< how many of them belong to each seed
-  array<Offset, Place> edge_ids;  ///< empty unless asked for
+  array<Node, Place> neighbors;   ///< The picked neighbors, seed after seed.
+  array<Offset, Place> counts;    ///< How many of them belong to each seed.
+  array<Offset, Place> edge_ids;  ///< The id of each edge, if asked for.
 
   template <place Other>
   using at = neighbor_sample<Node, Offset, Other>;
   static auto fields(auto& self) { return std::tie(self.neighbors, self.counts, self.edge_ids); }
 };
 
-/// One hop as a CSC whose ids index the batch's nodes.
+/// The edges of one layer, as a CSC from the first `num_src()` of the batch's nodes to the first
+/// `num_dst()`.
 template <class Node, class Offset, place Place = place::host>
 struct block {
-  array<Offset, Place> colptr;
-  array<Node, Place> row;
-  array<Offset, Place> edge_ids;  ///< empty unless asked for
-  std::size_t sources = 0;
+  array<Offset, Place> colptr;    ///< Where each destination's edges start, then the end.
+  array<Node, Place> row;         ///< Each edge's source, as an index into the batch's nodes.
+  array<Offset, Place> edge_ids;  ///< The id of each edge, if asked for.
+  std::size_t sources = 0;        ///< What `num_src()` gives.
 
-  std::size_t num_dst() const { return colptr.size() - 1; }
-  std::size_t num_src() const { return sources; }
-  std::size_t num_edges() const { return row.size(); }
+  std::size_t num_dst() const { return colptr.size() - 1; }  ///< The rows of the layer's output.
+  std::size_t num_src() const { return sources; }            ///< The rows of its input.
+  std::size_t num_edges() const { return row.size(); }       ///< The entries of `row`.
 
   static auto fields(auto& self) {
     return std::tie(self.colptr, self.row, self.edge_ids, self.sources);
@@ -37,16 +39,21 @@ struct block {
   using at = block<Node, Offset, Other>;
 };
 
+/// A block for each hop, as sample_blocks gives it.
 template <class Node, class Offset, place Place = place::host>
 struct block_batch {
-  array<Node, Place> nodes;                 ///< global ids, the seeds first and as given
-  list<block<Node, Offset, Place>> blocks;  ///< blocks[h] is hop h from the seeds
-  array<Node, Place> seed_of;  ///< for each node, if seeds are kept apart: its seed's index
+  /// The global id of every node, with the seeds first and as given.
+  array<Node, Place> nodes;
+  /// The hops from the seeds outward, so that `blocks[0]` is the model's last layer.
+  list<block<Node, Offset, Place>> blocks;
+  /// The index of each node's seed, if the sample is disjoint or has times.
+  array<Node, Place> seed_of;
 
   /// The blocks in the order of a forward pass.
   auto outermost_first() const& { return std::ranges::subrange(blocks.rbegin(), blocks.rend()); }
   void outermost_first() const&& = delete;
 
+  /// How many edges all blocks have together.
   std::size_t num_edges() const {
     std::size_t total = 0;
     for (const auto& hop : blocks) total += hop.num_edges();
@@ -58,17 +65,19 @@ struct block_batch {
   static auto fields(auto& self) { return std::tie(self.nodes, self.blocks, self.seed_of); }
 };
 
+/// All hops as one edge list, as sample_subgraph and induced_subgraph give it.
 template <class Node, class Offset, place Place = place::host>
 struct subgraph {
-  array<Node, Place> nodes;         ///< global ids, the seeds first and as given
-  array<Node, Place> src;           ///< each edge's source, as an index into `nodes`
-  array<Node, Place> dst;           ///< and its destination; these ascend
-  array<Offset, Place> edge_ids;    ///< empty unless asked for
-  list<std::size_t> nodes_per_hop;  ///< the seeds, then what each hop added
-  list<std::size_t> edges_per_hop;
-  array<Node, Place> seed_of;  ///< for each node, if seeds are kept apart: its seed's index
+  array<Node, Place> nodes;       ///< Global ids, with the seeds first and as given.
+  array<Node, Place> src;         ///< Each edge's source, as an index into `nodes`.
+  array<Node, Place> dst;         ///< Each edge's destination likewise. In a sample these ascend.
+  array<Offset, Place> edge_ids;  ///< The id of each edge, if asked for.
+  /// How many seeds there are, then how many nodes each hop added.
+  list<std::size_t> nodes_per_hop;
+  list<std::size_t> edges_per_hop;  ///< How many edges each hop added.
+  array<Node, Place> seed_of;       ///< The index of each node's seed, if seeds are kept apart.
 
-  std::size_t num_edges() const { return src.size(); }
+  std::size_t num_edges() const { return src.size(); }  ///< Those of all hops.
 
   template <place Other>
   using at = subgraph<Node, Offset, Other>;
@@ -78,12 +87,13 @@ struct subgraph {
   }
 };
 
+/// The events that sample_temporal picked, with an entry for each in every array.
 template <class Node, class Offset, class Time, place Place = place::host>
 struct temporal_sample {
-  array<Node, Place> dstindex;  ///< the row that each edge belongs to; these ascend
-  array<Node, Place> srcnodes;
-  array<Offset, Place> eid;
-  array<Time, Place> ets;
+  array<Node, Place> dstindex;  ///< The row that it was picked for. These ascend.
+  array<Node, Place> srcnodes;  ///< The neighbor, as a global id.
+  array<Offset, Place> eid;     ///< Its edge id.
+  array<Time, Place> ets;       ///< Its time.
 
   template <place Other>
   using at = temporal_sample<Node, Offset, Time, Other>;
@@ -92,11 +102,11 @@ struct temporal_sample {
   }
 };
 
-/// Once a walk has stopped or met a dead end, its nodes and edge ids are -1.
+/// Random walks, one in each row. After a stop or a dead end, nodes and edge ids are -1.
 template <class Node, class Offset, place Place = place::host>
 struct walk_sample {
-  array<Node, Place> nodes;       ///< [walks, length + 1]; a start's walks are consecutive
-  array<Offset, Place> edge_ids;  ///< [walks, length] if asked for
+  array<Node, Place> nodes;  ///< Has the shape [walks, length + 1]. A start's walks are adjacent.
+  array<Offset, Place> edge_ids;  ///< Has the shape [walks, length], if asked for.
 
   template <place Other>
   using at = walk_sample<Node, Offset, Other>;
@@ -109,7 +119,7 @@ template <class Sample, class Node, place Place>
 struct link_sample : Sample {
   array<Node, Place> src_index;  ///< Each pair's source.
   array<Node, Place> dst_index;  ///< Each pair's destination.
-  array<Node, Place> neg_index;  ///< [pairs, negatives], with -1 where there is none.
+  array<Node, Place> neg_index;  ///< Has the shape [pairs, negatives], with -1 for none.
 
   template <place Other>
   using at = link_sample<typename Sample::template at<Other>, Node, Other>;

@@ -21,6 +21,7 @@ class any_values : public std::vector<T> {
  public:
   using std::vector<T>::vector;
 
+  /// Converts from a range on the host or on a device.
   template <time_range R>
     requires(time_type<T> && !std::same_as<std::remove_cvref_t<R>, any_values>)
   any_values(R&& values) : type_(dtype_of<element_of<R>>) {
@@ -55,6 +56,8 @@ class any_values : public std::vector<T> {
     detail::require_on_host(self.device_, "the list");
     return std::to_address(self.begin());
   }
+
+  // For khop's own use.
 
   /// A copy in a job's memory, for khop's own use.
   template <class Job>
@@ -110,6 +113,7 @@ struct typed_seeds {
   any_ids ids;             ///< Counted within the type.
   any_values<Time> times;  ///< One for each id, or none in a graph without times.
 
+  /// Takes the three fields in their order.
   typed_seeds(std::string of_type, any_ids seeds, any_values<Time> when = {})
       : type(std::move(of_type)), ids(std::move(seeds)), times(std::move(when)) {}
 };

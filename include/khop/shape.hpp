@@ -19,6 +19,7 @@ class shape {
  public:
   shape() = default;
 
+  /// Takes integers of any type. A single number converts to a shape of one dimension.
   template <integer... Dims>
     requires(sizeof...(Dims) > 0)
   shape(Dims... dims) {
@@ -45,8 +46,9 @@ class shape {
     (far_ ? far_.get() : near_.data())[rank_ - 1] = dim;
   }
 
-  /// The rank.
+  /// How many dimensions there are.
   std::size_t size() const { return far_ ? rank_ : detail::lesser(rank_, near_rank); }
+  /// An iterator over the dimensions.
   const std::size_t* begin() const { return far_ ? far_.get() : near_.data(); }
   const std::size_t* end() const { return begin() + size(); }
   /// One dimension. The axis is not checked.
@@ -73,6 +75,7 @@ class shape {
     return whole;
   }
 
+  /// Whether all dimensions are the same.
   friend bool operator==(const shape& a, const shape& b) {
     return std::equal(a.begin(), a.end(), b.begin(), b.end());
   }

@@ -1,8 +1,5 @@
-// One layer of a temporal model: rows of (node, time), their sampled neighbors, and the data and
-// hooks that go with them. Edge e joins row dstindex[e] to srcnodes[e].
-//
-// Blocks form a chain from the head, layer 0. Each owns the next, and none can move, so a reference
-// to a block is valid for as long as the head lives, or until `clear_next` on one before it.
+// One layer of a temporal model: rows of a node and a time, their sampled neighbors, and the data
+// that goes with them. The names are those of TGLite's `TBlock`.
 #pragma once
 
 #include <functional>
@@ -18,25 +15,36 @@
 
 namespace khop {
 
+/// Rows (dstnodes[i], dsttimes[i]) and their edges. Edge e joins row dstindex[e] to srcnodes[e],
+/// and sources are not deduplicated. The arrays are valid until rows or neighbors change.
+///
+/// Blocks form a chain from the head, which is layer 0. Each owns the next and none can move, so a
+/// reference to one is valid until the head ends or an earlier block calls clear_next.
+///
+/// Features, memory and mail are read once, when first asked for, into the computing context's
+/// memory. The arrays that are returned share that copy.
 template <class Context, class Value = array<float, Context::compute_memory>>
 class temporal_block : detail::immovable {
   static constexpr place stored = Context::sampling_memory;
   static constexpr place computed = Context::compute_memory;
 
  public:
-  using graph_type = Context::graph_type;
-  using node_type = graph_type::node_type;
-  using time_type = graph_type::time_type;
-  using value_type = Value;
+  using graph_type = Context::graph_type;   ///< The store's graph.
+  using node_type = graph_type::node_type;  ///< The type of node ids.
+  using time_type = graph_type::time_type;  ///< The type of times.
+  using value_type = Value;                 ///< What frames and hooks hold.
   using rows_type = detail::block_rows<graph_type, stored>;
   using edges_type = detail::block_edges<graph_type, stored>;
+  /// A function that changes a block's output, for example to restore dropped rows.
   using hook_type = std::function<Value(temporal_block&, Value)>;
 
+  /// Makes a block with no neighbors yet. Throws invalid_argument for a bad node or time.
   template <integer_range Nodes = id_list, time_range Times = time_list<graph_type>>
   temporal_block(Context& ctx, std::size_t layer, const Nodes& dstnodes, const Times& dsttimes)
       : temporal_block(ctx, layer,
                        rows_type::checked(ctx.sampling(), ctx.graph(), dstnodes, dsttimes)) {}
 
+  /// The same, with neighbors as set_nbrs takes them.
   template <integer_range Nodes = id_list, time_range Times = time_list<graph_type>,
             integer_range Index = id_list, integer_range Sources = id_list,
             integer_range Ids = id_list, time_range EdgeTimes = time_list<graph_type>>
@@ -47,24 +55,22 @@ class temporal_block : detail::immovable {
     set_nbrs(dstindex, srcnodes, eid, ets);
   }
 
-  Context& context() const { return ctx_; }
-  const temporal_store<graph_type>& g() const { return ctx_.store(); }
-  std::size_t layer() const { return layer_; }
+  Context& context() const { return ctx_; }  ///< The temporal_context that it was made with.
+  const temporal_store<graph_type>& g() const { return ctx_.store(); }  ///< That context's store.
+  std::size_t layer() const { return layer_; }  ///< Its depth in the chain, from 0.
 
-  // Rows and neighbors. The references are valid until either changes.
+  const auto& dstnodes() const { return rows_.nodes; }            ///< Each row's node.
+  const auto& dsttimes() const { return rows_.times; }            ///< Each row's time.
+  const auto& dstindex() const { return edges_.dstindex; }        ///< Each edge's row.
+  const auto& srcnodes() const { return edges_.srcnodes; }        ///< Each edge's neighbor.
+  const auto& eid() const { return edges_.eid; }                  ///< Each edge's id.
+  const auto& ets() const { return edges_.ets; }                  ///< Each edge's time.
+  std::size_t num_dst() const { return rows_.nodes.size(); }      ///< How many rows there are.
+  std::size_t num_src() const { return edges_.srcnodes.size(); }  ///< There is one for each edge.
+  std::size_t num_edges() const { return edges_.eid.size(); }     ///< How many edges there are.
+  bool has_nbrs() const { return has_nbrs_; }  ///< Whether neighbors have been sampled or set.
 
-  const auto& dstnodes() const { return rows_.nodes; }
-  const auto& dsttimes() const { return rows_.times; }
-  const auto& dstindex() const { return edges_.dstindex; }
-  const auto& srcnodes() const { return edges_.srcnodes; }
-  const auto& eid() const { return edges_.eid; }
-  const auto& ets() const { return edges_.ets; }
-  std::size_t num_dst() const { return rows_.nodes.size(); }
-  std::size_t num_src() const { return edges_.srcnodes.size(); }
-  std::size_t num_edges() const { return edges_.eid.size(); }
-  bool has_nbrs() const { return has_nbrs_; }
-
-  /// dstnodes, then srcnodes.
+  /// The rows' nodes, and then the edges' neighbors.
   const array<node_type, stored>& allnodes() const {
     if (!derived_.allnodes) {
       derived_.allnodes = in_job(
@@ -84,6 +90,9 @@ class temporal_block : detail::immovable {
   }
 
   /// Picks each row's neighbors as sample_temporal does, with draws of this layer's own.
+  ///
+  /// Throws what that throws. Like every change of neighbors, it empties `srcdata` and `edata`, and
+  /// throws invalid_argument while there is a next block.
   template <rule<node_type, timed_query<time_type>> Rule>
   temporal_block& sample(const Rule& by, const hop_options<graph_type>& options = {}) {
     require_tail();
@@ -98,12 +107,13 @@ class temporal_block : detail::immovable {
     return *this;
   }
 
-  /// The latest `fanout` events of each row.
+  /// The same, with the latest `fanout` events of each row.
   template <integer Fanout>
   temporal_block& sample(Fanout fanout, const hop_options<graph_type>& options = {}) {
     return sample(most_recent(fanout), options);
   }
 
+  /// Copies edges of your own into the block.
   template <integer_range Index = id_list, integer_range Sources = id_list,
             integer_range Ids = id_list, time_range Times = time_list<graph_type>>
   void set_nbrs(const Index& dstindex, const Sources& srcnodes, const Ids& eid, const Times& ets) {
@@ -112,42 +122,46 @@ class temporal_block : detail::immovable {
                                               srcnodes, eid, ets));
   }
 
+  /// Removes the edges.
   void clear_nbrs() {
     require_tail();
     replace_edges({});
     has_nbrs_ = false;
   }
 
-  // Data. A change of neighbors empties srcdata and edata.
+  frame<Value>& dstdata() { return dstdata_; }  ///< The model's named values for each row.
+  frame<Value>& srcdata() { return srcdata_; }  ///< Those for each source.
+  frame<Value>& edata() { return edata_; }      ///< Those for each edge.
 
-  frame<Value>& dstdata() { return dstdata_; }
-  frame<Value>& srcdata() { return srcdata_; }
-  frame<Value>& edata() { return edata_; }
-
-  // Reads, each done once, into the computing context's memory. The results share that copy. A
-  // feature's name may be left out if the store has only one for nodes, or for edges.
-
+  /// A node feature of `allnodes()`. The name may be left out if the store has only one.
   template <class T = float>
   array<T, computed> nfeat(const std::string& name = {}) const {
     return node_rows(name).template part<T>(0, num_dst() + num_src());
   }
+  /// The same for `dstnodes()`.
   template <class T = float>
   array<T, computed> dstfeat(const std::string& name = {}) const {
     return node_rows(name).template part<T>(0, num_dst());
   }
+  /// The same for `srcnodes()`.
   template <class T = float>
   array<T, computed> srcfeat(const std::string& name = {}) const {
     return node_rows(name).template part<T>(num_dst(), num_src());
   }
+  /// An edge feature of each edge. The name may be left out if the store has only one.
   template <class T = float>
   array<T, computed> efeat(const std::string& name = {}) const {
     return edge_rows(name).template part<T>(0, num_edges());
   }
+  /// The memory of `allnodes()`. Throws invalid_argument if the store has no memory.
   array<float, computed> mem_data() const { return state<float>(g().memory, "memory", "rows"); }
+  /// When that memory was last updated.
   array<time_type, computed> mem_times() const {
     return state<time_type>(g().memory, "memory", "times");
   }
+  /// The messages of `allnodes()`. Throws invalid_argument if the store has no mailbox.
   array<float, computed> mail() const { return state<float>(g().mailbox, "mailbox", "mail"); }
+  /// The times of those messages.
   array<time_type, computed> mail_times() const {
     return state<time_type>(g().mailbox, "mailbox", "times");
   }
@@ -164,21 +178,22 @@ class temporal_block : detail::immovable {
     }
   }
 
-  /// For each edge, its row's time less its own.
+  /// The age of each edge at its row's time. It is rounded to float after the subtraction.
   array<float, computed> time_deltas() const {
     return detail::hand_over(ctx_.sampling(), ctx_.compute(),
                              detail::time_deltas(ctx_.sampling(), rows_, edges_));
   }
 
-  // The chain.
-
-  temporal_block* prev() const { return prev_; }
-  temporal_block* next() const { return next_.get(); }
+  temporal_block* prev() const { return prev_; }        ///< The block before, or null.
+  temporal_block* next() const { return next_.get(); }  ///< The block after, or null.
   /// Whether this block's rows start with those of the one before.
   bool includes_prev_dst() const { return include_dst_; }
 
-  /// The block whose rows are srcnodes, at ets or at their destinations' times, perhaps after this
-  /// block's own rows. It is made once.
+  /// Gives the next block, which is made on the first call. Its rows are `srcnodes()`, at their
+  /// edges' times or with `use_dst_times` at their rows'. `include_dst` puts this block's rows
+  /// first.
+  ///
+  /// Throws invalid_argument without neighbors, or if that block was made with other arguments.
   temporal_block& next_block(bool include_dst = false, bool use_dst_times = false) {
     require_nbrs();
     if (!next_) {
@@ -198,9 +213,9 @@ class temporal_block : detail::immovable {
   /// Destroys the rest of the chain.
   void clear_next() { next_.reset(); }
 
-  // Execution.
-
-  /// Calls fn(block), and passes what it returns, if anything, through the hooks.
+  /// Calls `fn(block)`, and passes what it returns, if anything, through the hooks.
+  ///
+  /// Throws invalid_argument if `need_nbrs` is set and the block has no neighbors.
   template <class Fn>
   auto apply(Fn&& fn, bool need_nbrs = true, bool run_hooks = true) {
     if (need_nbrs) require_nbrs();
@@ -212,18 +227,19 @@ class temporal_block : detail::immovable {
     }
   }
 
+  /// Adds a hook, through which the block's output will pass.
   void register_hook(hook_type hook) { hooks_.push_back(std::move(hook)); }
-  void clear_hooks() { hooks_.clear(); }
-  bool has_hooks() const { return !hooks_.empty(); }
+  void clear_hooks() { hooks_.clear(); }              ///< Removes them all.
+  bool has_hooks() const { return !hooks_.empty(); }  ///< Whether there is any.
 
-  /// The last registered runs first.
+  /// Passes a value through the hooks. The last one registered runs first.
   Value run_hooks(Value value) {
     for (auto left = hooks_; !left.empty(); left.pop_back())
       value = left.back()(*this, std::move(value));
     return value;
   }
 
-  // For operators.
+  // For khop's own use.
 
   const rows_type& rows() const { return rows_; }
   const edges_type& edges() const { return edges_; }
@@ -335,7 +351,7 @@ using block_of =
     temporal_block<Context, std::conditional_t<std::is_void_v<Value>,
                                                array<float, Context::compute_memory>, Value>>;
 
-/// The head of a chain.
+/// Makes the head of a chain, with the rows (nodes[i], times[i]) and no neighbors yet.
 template <class Value = void, class Context, integer_range Nodes = id_list,
           time_range Times = time_list<typename Context::graph_type>>
 [[nodiscard]] block_of<Context, Value> make_block(Context& ctx, const Nodes& nodes,

@@ -1,4 +1,4 @@
-// TODO
+// The graph whose edges are events in time, which can grow and forget.
 #pragma once
 
 #include <memory>
@@ -10,16 +10,17 @@
 
 namespace khop {
 
-/// Made by make_temporal_graph or load_temporal_graph. Copies are handles of one graph. Sampling is
-/// safe from many threads; `append`, `drop_before` and `refresh` need the graph alone, and are
-/// refused otherwise.
+/// Each node's events, in the order of time and then of edge id. make_temporal_graph,
+/// make_node_timed_graph and load_temporal_graph make one. Copies are handles of one graph.
+///
+/// Many threads may sample it at once. A change throws invalid_argument while another uses it.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t,
           khop::time_type Time = std::int64_t>
 class temporal_graph {
  public:
-  using node_type = Node;
-  using offset_type = Offset;
-  using time_type = Time;
+  using node_type = Node;      ///< The type of node ids.
+  using offset_type = Offset;  ///< The type of offsets, counts and edge ids.
+  using time_type = Time;      ///< The type of times.
   using view_type = detail::timed_view<Node, Offset, Time>;
 
   temporal_graph(detail::temporal_memory checked, detail::temporal_counts counts)
@@ -28,21 +29,30 @@ class temporal_graph {
   temporal_graph(const temporal_graph&) = default;
   temporal_graph& operator=(const temporal_graph&) = default;
 
+  /// How many nodes there are, with or without events.
   std::size_t num_nodes() const { return reading()->counts.nodes; }
   /// The entries of all columns: an event that is history for both ends counts twice.
   std::size_t num_edges() const { return reading()->counts.edges; }
-  /// Every edge id is at least the first of these and less than the second.
+  /// No edge id is less than this. It rises as events are dropped.
   std::size_t first_edge_id() const { return reading()->counts.first_edge_id; }
+  /// The id that the next appended event will get.
   std::size_t next_edge_id() const { return reading()->counts.next_edge_id; }
+  /// Whether an event is history for its destination only.
   bool directed() const { return reading()->counts.directed; }
-  place where() const { return reading()->memory.row.where; }
+  place where() const { return reading()->memory.row.where; }  ///< Where the events are.
 
   graph_facts facts() const {
     const auto now = reading();
     return {now->identity(), now->counts.next_edge_id, true};
   }
 
-  /// Adds events in any order, and returns their edge ids. The graph must be in host memory.
+  /// Adds events in any order, grows the graph to `num_nodes`, and returns the events' edge ids.
+  ///
+  /// Throws invalid_argument for a bad id or time, for fewer nodes than before, or unless the graph
+  /// is in host memory that is not shared.
+  ///
+  /// Cost: amortised constant time for an event in time order. A late one also moves the later
+  /// events of its nodes. Now and then a call lays the whole graph out again.
   template <class Cpu, integer_range Src = id_list, integer_range Dst = id_list,
             time_range Times = std::initializer_list<Time>, integer Count>
   array<Offset> append(Cpu& ctx, const Src& src, const Dst& dst, const Times& times,
@@ -60,6 +70,11 @@ class temporal_graph {
   }
 
   /// Frees the events earlier than `time`. The others keep their ids.
+  ///
+  /// Throws invalid_argument for a time that `Time` does not hold exactly, or a graph that is not
+  /// in the context's memory.
+  ///
+  /// Cost: in proportion to the events that are left.
   template <context Ctx, class When>
   void drop_before(Ctx& ctx, When time) {
     if (!detail::is_exact_time<Time, When>{&time}(0))
@@ -109,8 +124,12 @@ class temporal_graph {
   std::shared_ptr<state_type> state_;
 };
 
-/// Makes `copy`, which is in device or pinned memory, equal `graph`. If it was copied from that
-/// graph, this costs about as much as the appends since.
+/// Brings `copy`, which to_device or to_pinned made of `graph`, up to date.
+///
+/// Throws invalid_argument if the copy is in any other memory.
+///
+/// Cost: it sends what the appends since then wrote, or everything if the graph has been laid out
+/// again. The GPU waits.
 template <gpu_context Gpu, class Node, class Offset, class Time>
 void refresh(Gpu& gpu, temporal_graph<Node, Offset, Time>& copy,
              const temporal_graph<Node, Offset, Time>& graph) {

@@ -1,4 +1,5 @@
-// Operators that walk a chain of blocks, from a given one to the tail.
+// Operators on temporal blocks: those that drop rows, those that run a model along a chain, and the
+// kernels of attention. The kernels have no gradients, and wait for a GPU.
 #pragma once
 
 #include <memory>
@@ -14,7 +15,9 @@
 namespace khop {
 
 /// Keeps the distinct rows of a block, in order of first appearance, and registers a hook that
-/// gives an output its rows back. dstdata keeps that of the first copies.
+/// restores the duplicate rows in the output. `dstdata` keeps the values of the first copies.
+///
+/// Throws invalid_argument if the block has neighbors already.
 template <class Context, class Value>
 temporal_block<Context, Value>& dedup(temporal_block<Context, Value>& block) {
   using namespace detail;
@@ -40,8 +43,10 @@ temporal_block<Context, Value>& dedup(temporal_block<Context, Value>& block) {
   return block;
 }
 
-/// Leaves one row for each node, ascending, with its latest edge and that edge's row's time and
-/// data. Among equal times the later event wins.
+/// Leaves one row for each node, ascending, with its latest edge. The row has the time and data of
+/// the row that had that edge. Among equal times the later event wins.
+///
+/// Throws invalid_argument for a block that lacks neighbors, has hooks, or is not a head.
 template <class Context, class Value>
 temporal_block<Context, Value>& coalesce(temporal_block<Context, Value>& block) {
   using namespace detail;
@@ -86,7 +91,7 @@ temporal_block<Context, Value>& coalesce(temporal_block<Context, Value>& block) 
   return block;
 }
 
-/// Calls fn(block) from `head` to the tail. No hooks run.
+/// Calls `fn(block)` for each block from `head` to the tail. No hooks run.
 template <class Context, class Value, class Fn>
 void propagate(temporal_block<Context, Value>& head, Fn&& fn) {
   for (auto* block = &head; block != nullptr; block = block->next()) fn(*block);
@@ -98,9 +103,11 @@ void preload(temporal_block<Context, Value>& head) {
   propagate(head, [](const auto& block) { block.preload(); });
 }
 
-/// Applies fn(block), with hooks, from the tail back to `head`, and returns the last output. Each
-/// other output becomes `name` in the srcdata of the block before, and in its dstdata if the block
-/// was made with include_dst.
+/// Runs a model: applies `fn(block)` and the hooks from the tail back to `head`, and returns the
+/// last output. Each other output becomes `name` in the `srcdata` of the block before, and also in
+/// its `dstdata` if the block was made with include_dst.
+///
+/// Throws invalid_argument for a block without neighbors, or an output with a wrong number of rows.
 template <class Context, class Value, class Fn>
 Value aggregate(temporal_block<Context, Value>& head, Fn&& fn, const std::string& name = "h") {
   if (auto* const next = head.next()) {
@@ -122,7 +129,7 @@ Value aggregate(temporal_block<Context, Value>& head, Fn&& fn, const std::string
   return head.apply(fn);
 }
 
-/// From a row for each destination, that row for each of its edges.
+/// Takes a row for each destination, and gives each edge the row of its destination.
 template <class Context, class Value, contiguous Values>
 [[nodiscard]] auto edge_view(const temporal_block<Context, Value>& block, const Values& values) {
   using element = element_of<Values>;
@@ -138,8 +145,8 @@ template <class Context, class Value, contiguous Values>
   return out;
 }
 
-/// The softmax over each destination's edges, for each column of the scores. A destination whose
-/// scores are all -infinity gets 0s.
+/// Takes a row of scores for each edge, and gives the softmax over each destination's edges, for
+/// each column. A destination whose scores are all -infinity gets zeros.
 template <class Context, class Value, contiguous Scores>
   requires std::is_floating_point_v<element_of<Scores>>
 [[nodiscard]] auto edge_softmax(const temporal_block<Context, Value>& block, const Scores& scores) {
@@ -163,7 +170,7 @@ template <class Context, class Value, contiguous Scores>
   return out;
 }
 
-/// For each destination, the sum or mean of its edges' rows.
+/// Takes a row for each edge, and gives each destination the sum or mean of its edges' rows.
 template <class Context, class Value, contiguous Values>
   requires reducible<element_of<Values>>
 [[nodiscard]] auto edge_reduce(const temporal_block<Context, Value>& block, const Values& values,
@@ -172,7 +179,7 @@ template <class Context, class Value, contiguous Values>
                            how);
 }
 
-/// The same for each of uniq_src().values.
+/// The same for each distinct source, in the order of `uniq_src().values`.
 template <class Context, class Value, contiguous Values>
   requires reducible<element_of<Values>>
 [[nodiscard]] auto src_scatter(const temporal_block<Context, Value>& block, const Values& values,

@@ -12,6 +12,7 @@
 
 namespace khop {
 
+/// What goes with the events that are appended to a temporal_store.
 struct append_options {
   /// How many nodes to add.
   std::size_t new_nodes = 0;
@@ -20,14 +21,15 @@ struct append_options {
   feature_store rows = {};
 };
 
-/// Reading is safe from many threads; anything else needs the store alone.
+/// A temporal graph with its features, and perhaps a memory and a mailbox. Many threads may read it
+/// at once, but a change needs the store alone.
 template <timed Graph>
 class temporal_store {
  public:
-  using graph_type = Graph;
-  using time_type = Graph::time_type;
+  using graph_type = Graph;            ///< A temporal_graph.
+  using time_type = Graph::time_type;  ///< The type of its times.
 
-  /// Holds handles of both.
+  /// Keeps handles of the graph and the features. Row 0 of an edge feature has the id `first_edge`.
   explicit temporal_store(const Graph& history, feature_store tables = {},
                           std::size_t first_edge = 0)
       : features(std::move(tables)), graph_(history), first_edge_(first_edge) {
@@ -37,31 +39,27 @@ class temporal_store {
     }
   }
 
-  feature_store features;
-  std::optional<node_memory<time_type>> memory;
-  std::optional<khop::mailbox<time_type>> mailbox;
+  feature_store features;                           ///< The features of nodes and edges.
+  std::optional<node_memory<time_type>> memory;     ///< Empty until you emplace it.
+  std::optional<khop::mailbox<time_type>> mailbox;  ///< Empty until you emplace it.
 
+  /// The graph that events are appended to.
   const Graph& graph() const { return graph_; }
   /// The edge id of the first row of each edge feature: 0 until events are dropped.
   std::size_t first_edge() const { return first_edge_; }
 
-  /// The graph that a context samples: for a GPU the copy that `refresh` keeps, if there is one.
-  template <context Ctx>
-  const Graph& graph_for(const Ctx& /*ctx*/) const {
-    if (Ctx::memory != place::device || !on_device_) return graph_;
-    if (on_device_->facts().identity != graph_.facts().identity)
-      detail::fail("the store has changed since its last refresh: call refresh(gpu)");
-    return *on_device_;
-  }
-
-  /// Lets a GPU sample the graph as it is now.
+  /// Copies the graph to the GPU, or brings that copy up to date. After a change, sampling on the
+  /// GPU throws invalid_argument until this is called again.
   void refresh(gpu_context auto& gpu) {
     if (on_device_) return khop::refresh(gpu, *on_device_, graph_);
     on_device_ = to_device(gpu, graph_);
   }
 
   /// Adds events from the host, and returns their edge ids. Features, memory and mailbox grow with
-  /// them; if any of those is pinned or on a device, the context must be a GPU's.
+  /// them. If any of those is pinned or on a device, the context must be a GPU's.
+  ///
+  /// Throws what the graph's `append` throws, and invalid_argument if a feature would be left with
+  /// a wrong number of rows. Nothing has then been added.
   template <context Ctx, integer_range Src = id_list, integer_range Dst = id_list,
             time_range Times = std::initializer_list<time_type>>
   auto append(Ctx& ctx, const Src& src, const Dst& dst, const Times& times,
@@ -113,6 +111,17 @@ class temporal_store {
     }
     features = std::move(kept);
     first_edge_ = first;
+  }
+
+  // For khop's own use.
+
+  /// The graph that a context samples: for a GPU the copy that `refresh` keeps, if there is one.
+  template <context Ctx>
+  const Graph& graph_for(const Ctx& /*ctx*/) const {
+    if (Ctx::memory != place::device || !on_device_) return graph_;
+    if (on_device_->facts().identity != graph_.facts().identity)
+      detail::fail("the store has changed since its last refresh: call refresh(gpu)");
+    return *on_device_;
   }
 
  private:

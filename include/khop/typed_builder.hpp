@@ -1,4 +1,4 @@
-// TODO
+// Builds a graph with several types of nodes and edges.
 #pragma once
 
 #include <algorithm>
@@ -14,11 +14,15 @@
 
 namespace khop {
 
-/// Collects node types and relations from the host. With a `Time`, every relation has times: its
-/// own, or those of the neighbors that it gives, or the later of the two.
+/// Collects node types and relations from the host, and builds a typed_graph. Node ids count from 0
+/// within each type, and edge ids within each relation.
+///
+/// With a `Time`, every edge has a time: its own, or that of the neighbor that it gives, or the
+/// later of the two.
 template <index_type Node = std::int32_t, class Time = untimed>
 class typed_builder {
  public:
+  /// Adds a type with `count` nodes. Throws invalid_argument if the name is taken.
   template <integer Count>
   typed_builder& add_nodes(std::string type, Count count) {
     for (const auto& known : schema_.node_types) {
@@ -30,7 +34,7 @@ class typed_builder {
     return *this;
   }
 
-  /// Nodes with a time each.
+  /// The same, with a node for each of `times`.
   template <time_range Times>
     requires time_type<Time>
   typed_builder& add_nodes(std::string type, const Times& times) {
@@ -40,7 +44,10 @@ class typed_builder {
     return *this;
   }
 
-  /// Ids count from 0 within each type, and edge i of a relation has the id i.
+  /// Adds a relation, as in `add_edges({"user", "rates", "movie"}, src, dst)`, and copies its
+  /// edges.
+  ///
+  /// Throws invalid_argument for a name that is taken, an unknown type, or an id outside its type.
   template <integer_range Src = id_list, integer_range Dst = id_list>
   typed_builder& add_edges(relation named, const Src& src, const Dst& dst) {
     require_new(named.name);
@@ -51,6 +58,7 @@ class typed_builder {
     return *this;
   }
 
+  /// The same, with a time for each edge.
   template <integer_range Src = id_list, integer_range Dst = id_list,
             time_range Times = std::initializer_list<Time>>
     requires time_type<Time>
@@ -61,8 +69,8 @@ class typed_builder {
     return *this;
   }
 
-  /// Adds a relation's edges turned around, with their ids, and declares the two each other's
-  /// reverse.
+  /// Adds the relation `name`, which has the edges of `of` turned around, with their ids and times.
+  /// It declares the two each other's reverse.
   typed_builder& add_reverse(std::string_view of, const std::string& name) {
     const std::size_t index = find(of);
     const part& forward = parts_[index];
@@ -75,7 +83,13 @@ class typed_builder {
     return *this;
   }
 
-  /// In the context's memory.
+  /// Builds the graph in the context's memory. `sampled` says which edges of a node are sampled;
+  /// results keep each relation's own orientation either way.
+  ///
+  /// Throws invalid_argument for a declared reverse that does not match, a relation that lacks
+  /// times, or more pairs of a relation and a node than `Node` can count.
+  ///
+  /// Cost: that of make_csc or make_temporal_graph, for all edges together.
   template <index_type Offset = std::int64_t, context Ctx>
   [[nodiscard]] auto build(Ctx& ctx, direction sampled = direction::incoming) const {
     using namespace detail;

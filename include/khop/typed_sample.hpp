@@ -1,5 +1,4 @@
-// A sample of a typed graph. Each array holds every type or relation in turn, so their number costs
-// no allocations or launches; the accessors give the parts.
+// What the sampling calls return for a typed graph.
 #pragma once
 
 #include <memory>
@@ -11,13 +10,12 @@
 
 namespace khop {
 
-/// `src` indexes the sample's nodes of the relation's source type, and `dst` those of its
-/// destination type.
+/// The sampled edges of one relation. These are views, so the sample must outlive them.
 template <class Node, class Offset, place Place>
 struct typed_edges {
-  view<const Node, Place> src;
-  view<const Node, Place> dst;
-  view<const Offset, Place> edge_ids;  ///< within the relation; empty unless asked for
+  view<const Node, Place> src;         ///< Indexes the sample's nodes of the source type.
+  view<const Node, Place> dst;         ///< Indexes those of the destination type.
+  view<const Offset, Place> edge_ids;  ///< Ids within the relation, if asked for.
 };
 
 /// One relation's edges in one block. Like a plain block, it is also a CSC.
@@ -25,7 +23,7 @@ template <class Node, class Offset, place Place>
 struct relation_block : typed_edges<Node, Offset, Place> {
   view<const Offset, Place> colptr;  ///< A column for each node that was sampled for.
   view<const Node, Place> row;       ///< The same as `src`, or in a graph of outgoing edges `dst`.
-  std::size_t sources;
+  std::size_t sources;               ///< What `num_src()` gives.
 
   /// How many columns there are: those of the first so many nodes of their type.
   std::size_t num_dst() const { return colptr.size() - 1; }
@@ -38,8 +36,8 @@ struct relation_block : typed_edges<Node, Offset, Place> {
 /// One hop of typed blocks. It is a view, so the sample must outlive it.
 template <class Sample>
 struct typed_block {
-  const Sample* sample;
-  std::size_t hop;  ///< Counted from the seeds.
+  const Sample* sample;  ///< The typed_sample that it is part of.
+  std::size_t hop;       ///< Counted from the seeds.
 
   /// The hop sampled for the first so many nodes of a type.
   std::size_t num_dst(std::string_view type) const { return sample->nodes_of(type, hop).size(); }
@@ -62,41 +60,44 @@ struct typed_block {
 };
 
 /// What sample_blocks and sample_subgraph give for a typed graph. Each array holds every type or
-/// relation in turn, so their number costs no allocations or launches; the accessors give the
-/// parts.
+/// relation in turn, and the member functions give views of the parts. Those throw invalid_argument
+/// for an unknown name or hop.
 template <class Node, class Offset, place Place = place::host>
 struct typed_sample {
-  using relation_block_type = relation_block<Node, Offset, Place>;
+  std::shared_ptr<const graph_schema> schema;  ///< The graph's node types and relations.
+  std::size_t hops = 0;                        ///< How many hops were sampled.
+  array<Node, Place> nodes;                    ///< Every type's `nodes_of`.
+  array<Node, Place> seed_of;                  ///< Every type's `seed_of_nodes`.
+  array<Node, Place> src;                      ///< Every relation's `edges_of(...).src`.
+  array<Node, Place> dst;                      ///< Likewise `dst`.
+  array<Offset, Place> edge_ids;               ///< Likewise `edge_ids`.
+  /// Where in `nodes` each type's seeds and each of its hops start, then the end.
+  list<std::size_t> node_starts;
+  /// Where in `src` each hop of each relation starts, then the end.
+  list<std::size_t> edge_starts;
+  bool is_blocks = false;                ///< Whether each hop is a block.
+  array<Offset, Place> colptr = {};      ///< For blocks, each hop's colptr of each relation.
+  list<std::size_t> colptr_starts = {};  ///< Where each of those starts, then the end.
 
-  std::shared_ptr<const graph_schema> schema;
-  std::size_t hops = 0;
-  array<Node, Place> nodes;
-  array<Node, Place> seed_of;  ///< if seeds are kept apart: an index into all seeds, as given
-  array<Node, Place> src;
-  array<Node, Place> dst;
-  array<Offset, Place> edge_ids;
-  list<std::size_t> node_starts;  ///< of each type's seeds and each hop's new nodes, then the end
-  list<std::size_t> edge_starts;  ///< of each relation's hops, then the end
-  bool is_blocks = false;         ///< each hop is a block
-  array<Offset, Place> colptr = {};      ///< of blocks: for each hop, that of each relation
-  list<std::size_t> colptr_starts = {};  ///< of each of those, then the end
+  std::size_t num_edges() const { return src.size(); }  ///< Those of all relations and hops.
 
-  std::size_t num_edges() const { return src.size(); }
-
-  /// Ids within the type, its seeds first and as given: all, or those known after some hops.
+  /// The nodes of one type, as ids within it, with its seeds first and as given. With after_hops,
+  /// only those that so many hops have reached.
   view<const Node, Place> nodes_of(std::string_view type,
                                    std::size_t after_hops = unbounded) const& {
     return node_part(nodes, type, after_hops);
   }
+  /// For each node of one type, its seed's index among all seeds, if seeds are kept apart.
   view<const Node, Place> seed_of_nodes(std::string_view type) const& {
     return node_part(seed_of, type, hops);
   }
 
+  /// The edges of one relation, from all hops.
   typed_edges<Node, Offset, Place> edges_of(std::string_view relation) const& {
     return edge_part(relation, 0, hops);
   }
 
-  /// Those of one hop from the seeds.
+  /// The same for one hop, counted from the seeds.
   typed_edges<Node, Offset, Place> edges_of(std::string_view relation, std::size_t hop) const& {
     if (hop >= hops) detail::fail("hop ", hop, " was asked for, of ", hops);
     return edge_part(relation, hop, hop + 1);
@@ -130,6 +131,9 @@ struct typed_sample {
                     self.colptr_starts);
   }
 
+  // For khop's own use.
+  using relation_block_type = relation_block<Node, Offset, Place>;
+
  private:
   template <class T>
   static view<const T, Place> part(const array<T, Place>& all, std::size_t first, std::size_t end) {
@@ -161,10 +165,10 @@ struct typed_neighbors {
     view<const Offset, Place> edge_ids;  ///< Within the relation; empty unless asked for.
   };
 
-  std::shared_ptr<const graph_schema> schema;
-  neighbor_sample<Node, Offset, Place> all;  ///< Every relation's part in turn.
-  list<std::size_t> seed_starts;             ///< Of each relation's counts, then the end.
-  list<std::size_t> edge_starts;             ///< Of each relation's neighbors, then the end.
+  std::shared_ptr<const graph_schema> schema;  ///< The graph's node types and relations.
+  neighbor_sample<Node, Offset, Place> all;    ///< Every relation's part in turn.
+  list<std::size_t> seed_starts;  ///< Where each relation's counts start, then the end.
+  list<std::size_t> edge_starts;  ///< Where each one's neighbors start, then the end.
 
   /// One relation's part. Throws invalid_argument for an unknown name.
   part of(std::string_view relation) const& {

@@ -1,4 +1,4 @@
-// Sizes in bytes, written as people write them.
+// Small tools: copies and conversions of arrays, lookups of ids, and sizes in bytes.
 #pragma once
 
 #include <algorithm>
@@ -11,14 +11,16 @@
 
 namespace khop {
 
-/// A CPU context will do for anything that is not on a device.
+/// Copies a range, a result, a graph, a feature or a store into host memory. A CPU context will do
+/// for anything that is not on a device. A GPU waits.
 template <context Ctx, transferable T>
 [[nodiscard]] auto to_host(Ctx& ctx, const T& source) {
   return detail::copy_to<place::host>(ctx, source);
 }
 
-/// A copy with elements of the type To, in the context's memory. Integers must fit; any number
-/// converts to a floating type.
+/// Copies values into the context's memory as `To`. Any number converts to a floating type.
+///
+/// Throws invalid_argument for an integer that does not fit.
 template <class To, context Ctx, contiguous R>
 [[nodiscard]] array<To, Ctx::memory> cast(Ctx& ctx, const R& values) {
   static_assert(std::is_floating_point_v<To> || (integer<To> && integer_range<R>),
@@ -57,7 +59,9 @@ void squeeze(array<T, Place>& values) {
   values.reshape(dims);
 }
 
-/// A table of `size` entries: the first position of each id in `ids`, or -1.
+/// Makes a table of `size` entries, which has the first position of each id in `ids`, and else -1.
+///
+/// Throws invalid_argument for an id outside the table.
 template <context Ctx, integer_range Ids = id_list, integer Size>
 [[nodiscard]] array<std::int32_t, Ctx::memory> position_table(Ctx& ctx, const Ids& ids, Size size) {
   const std::size_t count = detail::list_size(ids, "ids");
@@ -73,12 +77,12 @@ template <context Ctx, integer_range Ids = id_list, integer Size>
   return table;
 }
 
-/// Finds ids in a list of fewer than 2^31, at 16 bytes each, in the memory of the context that made
-/// it.
+/// Finds the positions of ids in a list by hashing, where position_table would be too large.
 class id_map {
  public:
-  static constexpr std::size_t bytes_per_id = 16;
+  static constexpr std::size_t bytes_per_id = 16;  ///< The memory that each id of the list takes.
 
+  /// Indexes a list of fewer than 2^31 ids, of any values, in the context's memory.
   template <context Ctx, integer_range Ids = id_list>
   id_map(Ctx& ctx, const Ids& book) {
     const std::size_t count = detail::list_size(book, "ids");
@@ -100,9 +104,10 @@ class id_map {
   id_map(const id_map&) = default;
   id_map& operator=(const id_map&) = default;
 
+  /// How long the list is.
   std::size_t size() const { return keys_.size / sizeof(std::int64_t); }
 
-  /// The first position of each id. A missing id is an error.
+  /// Gives the first position of each id. Throws invalid_argument for one that the list lacks.
   template <context Ctx, integer_range Ids = id_list>
   [[nodiscard]] array<std::int32_t, Ctx::memory> find(Ctx& ctx, const Ids& ids) const {
     using id = element_of<Ids>;
@@ -128,7 +133,10 @@ class id_map {
   detail::placed_bytes table_;
 };
 
-/// "1.5K", "2 GB", "64MiB", "100": in any case, in powers of 1024, and truncated to whole bytes.
+/// Reads a size such as "100", "1.5K", "2 GB" or "64MiB". Units go up to T, in any case and in
+/// powers of 1024, and the result is truncated to whole bytes.
+///
+/// Throws invalid_argument for any other text.
 [[nodiscard]] inline std::size_t parse_size(std::string_view text) {
   std::string_view rest = text;
   const auto take = [&](std::string_view allowed) {
@@ -167,10 +175,12 @@ class id_map {
 
 /// An argument that is a number of bytes, or text for parse_size.
 struct byte_size {
-  std::size_t bytes;
+  std::size_t bytes;  ///< The size.
 
+  /// Throws invalid_argument for a negative count.
   template <integer T>
   byte_size(T count) : bytes(detail::checked_count(count, "a size")) {}
+  /// Reads the text with parse_size.
   template <std::convertible_to<std::string_view> Text>
   byte_size(const Text& text) : bytes(parse_size(text)) {}
 };

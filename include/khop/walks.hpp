@@ -1,4 +1,4 @@
-// TODO
+// Random walks: plain, back in time, node2vec's and along metapaths, and PinSAGE's neighbors.
 #pragma once
 
 #include <algorithm>
@@ -14,12 +14,15 @@
 
 namespace khop {
 
+/// The options of every kind of walk.
 struct walk_options {
-  /// By default, the context's next one.
+  /// The same seed gives the same walks. By default it is the context's next one.
   std::optional<std::uint64_t> seed = std::nullopt;
+  /// Give the id of each step's edge.
   bool edge_ids = false;
+  /// How many walks leave each start.
   std::size_t walks_per_start = 1;
-  /// The chance that a step goes back to the start, along no edge.
+  /// The chance that a step goes back to the start, with the edge id -1. Metapaths refuse it.
   double restart = 0;
   /// The chance that a walk ends, before each step but its first.
   double stop = 0;
@@ -31,14 +34,21 @@ struct walk_options {
   bool inclusive = false;
 };
 
-/// A step back has the weight 1 / p, one to a node of the previous node's column 1, and any other 1
-/// / q.
+/// node2vec's parameters. A step to a neighbor of the previous node has the weight 1.
 struct node2vec_bias {
-  double p = 1;
-  double q = 1;
+  double p = 1;  ///< A step back to the previous node has the weight 1 / p.
+  double q = 1;  ///< A step to any other node has the weight 1 / q.
 };
 
-/// Walks of `length` steps. `step` picks one edge: weighted(index, 1), say.
+/// Walks `length` steps from each start, and gives a walk_sample.
+///
+/// A walk goes from source to destination, so the graph must list outgoing edges, or hold the
+/// reverse of each edge. `step` is a rule with a fanout of 1, such as `weighted(index, 1)`.
+///
+/// Throws invalid_argument for a start that is no node, a chance outside [0, 1], another fanout, or
+/// a graph that does not list its edges in the walk's direction.
+///
+/// Cost: one pick for each step. A graph's symmetry is checked once, if needed. A GPU waits.
 template <context Ctx, untimed_graph Graph, integer_range Starts = id_list, integer Length,
           rule<typename Graph::node_type> Rule = uniform>
 [[nodiscard]] auto random_walks(Ctx& ctx, const Graph& graph, const Starts& starts, Length length,
@@ -49,8 +59,8 @@ template <context Ctx, untimed_graph Graph, integer_range Starts = id_list, inte
                            options);
 }
 
-/// Walks back in time: the first step is an event before its start's time, and each further step
-/// an event before the last. In a directed graph that goes against the edges.
+/// The same back in time: the first step is an event before its start's time, and each further step
+/// an event before the last. A directed graph needs `.against_edges`.
 template <context Ctx, takes_times Graph, integer_range Starts = id_list,
           time_range Times = time_list<Graph>, integer Length,
           rule<typename Graph::node_type, query_for<Graph>> Rule = uniform>
@@ -65,8 +75,12 @@ template <context Ctx, takes_times Graph, integer_range Starts = id_list,
                            options);
 }
 
-/// Each step is drawn again until the bias accepts it, so the greatest of 1 / p, 1 and 1 / q may be
-/// at most 10,000 times the least.
+/// Walks as random_walks does, with node2vec's bias.
+///
+/// Throws what that throws, and invalid_argument for a lookup of another graph, or unless p, q and
+/// 1 are positive and within a factor of 10,000.
+///
+/// Cost: a step is drawn again until the bias accepts it, and a draw may search the lookup.
 template <context Ctx, class Node, class Offset, integer_range Starts = id_list, integer Length,
           rule<Node> Rule = uniform>
 [[nodiscard]] auto node2vec_walks(Ctx& ctx, const csc<Node, Offset>& graph,
@@ -88,7 +102,11 @@ template <context Ctx, class Node, class Offset, integer_range Starts = id_list,
                            detail::checked_count(length, "length"), {{}}, step, make_bias, options);
 }
 
-/// Walks along the relations of a path, in turn and over again. Ids are within each step's type.
+/// Walks along the relations that `path` names, in turn and over again. Ids count within the node
+/// type of each step.
+///
+/// Throws what random_walks throws, and invalid_argument if a relation does not start at the type
+/// where the one before ends.
 template <context Ctx, untimed_graph Flat, integer_range Starts = id_list, integer Length,
           rule<typename Flat::node_type> Rule = uniform>
 [[nodiscard]] auto metapath_walks(Ctx& ctx, const typed_graph<Flat>& graph,
@@ -111,26 +129,32 @@ template <context Ctx, timed Flat, integer_range Starts = id_list,
                             detail::checked_count(length, "length"), options, step);
 }
 
-/// `neighbors` and `counts` are as sample_neighbors gives them, and so fit `reindex`.
+/// What most_visited gives. `neighbors` and `counts` can go into reindex.
 template <class Node, place Place = place::host>
 struct visit_sample {
-  array<Node, Place> neighbors;  ///< the most visited first, then the lower id
-  array<std::int64_t, Place> counts;
-  array<std::int64_t, Place> visits;  ///< of each neighbor
+  array<Node, Place> neighbors;  ///< Start after start: the most visited first, then the lower id.
+  array<std::int64_t, Place> counts;  ///< How many of them belong to each start.
+  array<std::int64_t, Place> visits;  ///< How often each neighbor was visited.
 
   template <place Other>
   using at = visit_sample<Node, Other>;
   static auto fields(auto& self) { return std::tie(self.neighbors, self.counts, self.visits); }
 };
 
+/// The options of most_visited.
 struct visit_options {
-  /// As the walks were made.
+  /// The number that the walks were made with.
   std::size_t walks_per_start = 1;
-  /// Count only every so many steps: a metapath's length counts the nodes of the starts' type.
+  /// Count only every so many steps. With a metapath's length, that counts the starts' type.
   std::size_t stride = 1;
 };
 
-/// Up to `k` for each start. A start counts if its walks come back to it.
+/// Gives up to `k` nodes that each start's walks visit most, which PinSAGE takes as its neighbors.
+/// A start counts too if its walks come back to it.
+///
+/// Throws invalid_argument if the options do not fit the walks.
+///
+/// Cost: a hash lookup for each counted step. A GPU waits.
 template <context Ctx, class Node, class Offset, place Place, integer Count>
 [[nodiscard]] visit_sample<Node, Ctx::memory> most_visited(
     Ctx& ctx, const walk_sample<Node, Offset, Place>& walks, Count k, visit_options options = {}) {

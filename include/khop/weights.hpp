@@ -1,4 +1,4 @@
-// TODO
+// Sampling in proportion to edge weights: an index that is built once, and the rule that uses it.
 #pragma once
 
 #include <memory>
@@ -15,11 +15,18 @@ namespace khop {
 template <class Weight>
 class weighted;
 
-/// Serves one graph and its copies in other places, for as long as it is not changed.
+/// A graph's edge weights, arranged for fast draws. It serves that graph and its copies until the
+/// graph changes. to_device, pin and share take it as they take a graph.
 template <class Weight = float>
 class weight_index {
  public:
-  /// From a weight for each edge id, in the context's memory. A mask of bools will do.
+  /// Indexes a weight for each edge id, in the context's memory. A mask of bools will do. In a
+  /// typed graph the relations come one after another, in the order in which they were added.
+  ///
+  /// Throws invalid_argument for too few weights, or one that is neither 0 nor from 1e-250 to
+  /// 1e250.
+  ///
+  /// Cost: a few passes over the edges. A GPU waits.
   template <context Ctx, class Graph, contiguous Weights>
   weight_index(Ctx& ctx, const Graph& graph, const Weights& weights)
       : weight_index(detail::index_weights<Weight>(ctx, detail::flat(graph), weights)) {
@@ -34,6 +41,7 @@ class weight_index {
   weight_index(const weight_index&) = default;
   weight_index& operator=(const weight_index&) = default;
 
+  /// How much memory the index takes.
   std::size_t bytes() const {
     return memory_->weights.size + memory_->levels.size + memory_->tickets.size +
            memory_->units.size;
@@ -65,10 +73,23 @@ template <context Ctx, class Graph, contiguous Weights>
 weight_index(Ctx&, const Graph&, const Weights&) -> weight_index<std::conditional_t<
     sizeof(element_of<Weights>) <= 2 || std::is_same_v<element_of<Weights>, float>, float, double>>;
 
-/// Edges of weight 0 do not count: a column with at most `fanout` others gives those, as stored.
+/// Picks edges by successive draws, each in proportion to the weights of the edges not yet taken.
+/// Edges of weight 0 do not count, so a node with at most `fanout` others gives those, as stored.
+///
+/// A sampling call throws invalid_argument if the index is of another graph.
+///
+/// Cost: about one binary search of the column for each pick.
 template <class Weight>
 class weighted {
  public:
+  /// Keeps the index alive. With `replace`, the draws are independent.
+  template <integer Fanout>
+  weighted(const weight_index<Weight>& index, Fanout fanout, bool replace = false)
+      : counts_(fanout, replace),
+        index_(index.memory()->template view<Weight>()),
+        memory_(index.memory()) {}
+
+  // For khop's own use.
   struct state {
     edge_run edges;
     std::size_t node;
@@ -76,12 +97,6 @@ class weighted {
   };
 
   static constexpr bool keeps_memory = true;
-
-  template <integer Fanout>
-  weighted(const weight_index<Weight>& index, Fanout fanout, bool replace = false)
-      : counts_(fanout, replace),
-        index_(index.memory()->template view<Weight>()),
-        memory_(index.memory()) {}
 
   template <class Job>
   void check(const Job& job, const graph_facts& graph) const {

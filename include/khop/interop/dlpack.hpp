@@ -1,5 +1,5 @@
-// Arrays from and to any DLPack framework, with no copy. It uses the dlpack.h that has been
-// included already, such as PyTorch's, or else <dlpack/dlpack.h>.
+// Passes arrays from and to any DLPack framework, with no copy. It uses the `dlpack.h` that has
+// been included already, such as PyTorch's, or else `<dlpack/dlpack.h>`.
 #pragma once
 
 #include <memory>
@@ -28,8 +28,11 @@ constexpr bool can_be_read_as(place wanted, DLDeviceType found) {
 
 }  // namespace detail
 
-/// Takes over a DLManagedTensor or DLManagedTensorVersioned; if it throws, the caller still has it.
-/// Work that writes the tensor must be done, or on the stream of the context that will read it.
+/// Takes over a DLManagedTensor or DLManagedTensorVersioned. Work that writes the tensor must be
+/// done, or be on the stream of the context that will read it.
+///
+/// Throws invalid_argument for a wrong element type, device or stride, or for a read-only tensor
+/// unless `T` is const. The caller then still owns the tensor.
 template <class T, place Place = place::host, class Managed>
 array<T, Place> from_dlpack(Managed* managed) {
   using namespace detail;
@@ -64,8 +67,10 @@ array<T, Place> from_dlpack(Managed* managed) {
                                  }));
 }
 
-/// The array lives until the tensor's deleter is called. Pinned memory is given as the CPU's. A
-/// device array needs its GPU's number.
+/// Hands an array over to a tensor, and frees it when the tensor's deleter is called. Pinned memory
+/// is given as the CPU's.
+///
+/// Throws invalid_argument for a device array without its GPU's number.
 template <class Managed = DLManagedTensor, class T, place Place>
 Managed* to_dlpack(array<T, Place>&& values, int device = Place == place::device ? -1 : 0) {
   static_assert(!std::is_const_v<T> && dtype_of<T>.kind != 'V',

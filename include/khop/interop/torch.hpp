@@ -1,5 +1,5 @@
-// Arrays from and to libtorch's tensors, with no copy, and tensors as the values of temporal
-// blocks. It needs no nvcc; torch_cuda.cuh has what needs CUDA.
+// Passes arrays from and to libtorch with no copy, and lets temporal blocks hold tensors, with
+// their gradients. It needs no nvcc.
 #pragma once
 
 #include <ATen/ATen.h>
@@ -48,8 +48,9 @@ at::Tensor tensor_over(const T* data, const shape& dims, const Deleter& deleter)
 
 }  // namespace detail
 
-/// The tensor's own memory, kept alive, as an input, a feature or a graph's array. No gradient
-/// follows.
+/// Makes an array over a tensor's memory, which it keeps alive. No gradient follows it.
+///
+/// Throws invalid_argument for a wrong element type or device, or a tensor that is not contiguous.
 template <class T, place Place = place::host>
 array<T, Place> from_tensor(const at::Tensor& tensor) {
   using detail::fail;
@@ -73,7 +74,7 @@ array<T, Place> from_tensor(const at::Tensor& tensor) {
       tensor.storage());
 }
 
-/// The array's own memory, which lives as long as the tensor or a view of it.
+/// Hands an array's memory over to a tensor, where it lives as long as that or a view of it.
 template <class T, place Place>
 at::Tensor to_tensor(array<T, Place>&& values) {
   static_assert(!std::is_const_v<T>, "a tensor can be written: use copy_to_tensor");
@@ -81,7 +82,8 @@ at::Tensor to_tensor(array<T, Place>&& values) {
   return detail::tensor_over<T, Place>(held->data(), held->shape(), [held](void* /*data*/) {});
 }
 
-/// For what cannot be moved from: views, vectors, and a temporal block's arrays.
+/// Copies what cannot be moved from, such as a view or a temporal block's arrays. For device memory
+/// it waits for torch's current stream.
 template <contiguous R>
 at::Tensor copy_to_tensor(const R& values) {
   at::Tensor copy = detail::tensor_over<element_of<R>, place_of<R>>(

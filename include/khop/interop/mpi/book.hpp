@@ -1,4 +1,4 @@
-// Which rank owns each node.
+// Says which rank of an MPI job owns each node.
 #pragma once
 
 #include <algorithm>
@@ -12,10 +12,11 @@
 
 namespace khop {
 
-/// Making one is collective. A rank keeps its nodes in ascending order. Copies share their memory.
+/// The owner of each node, or of each row of a feature. Making one is collective, and copies share
+/// their memory.
 class partition_book {
  public:
-  /// Ranges of nodes with about as many edges each, from a saved graph.
+  /// Gives each rank a range of nodes with about as many edges, from a saved graph's folder.
   template <index_type Offset = std::int64_t>
   static partition_book by_edges(const mpi_group& group, const std::filesystem::path& graph) {
     return {group, [&](layout& made) {
@@ -32,7 +33,7 @@ class partition_book {
             }};
   }
 
-  /// Ranges of about equal size, as for the rows of an edge feature.
+  /// Gives each rank a range of about equal size, as for the rows of an edge feature.
   static partition_book evenly(const mpi_group& group, std::size_t size) {
     return {
         group, [&](layout& made) {
@@ -41,7 +42,11 @@ class partition_book {
         }};
   }
 
-  /// From any partitioner. It takes 8 bytes for each node, on every rank.
+  /// Gives node i to the rank owners[i], as a partitioner such as METIS chose it.
+  ///
+  /// Throws invalid_argument for an owner that is no rank.
+  ///
+  /// Cost: 8 bytes for each node, on every rank.
   template <integer_range Owners>
   static partition_book by_owners(const mpi_group& group, const Owners& owners) {
     return {group, [&](layout& made) {
@@ -65,32 +70,27 @@ class partition_book {
   partition_book(const partition_book&) = default;
   partition_book& operator=(const partition_book&) = default;
 
-  const mpi_group& group() const { return group_; }
-  std::size_t size() const { return layout_->starts.back(); }
+  const mpi_group& group() const { return group_; }            ///< The ranks that share the nodes.
+  std::size_t size() const { return layout_->starts.back(); }  ///< How many nodes there are.
+  /// How many of them this rank owns.
   std::size_t num_own() const {
     return layout_->starts[group_.rank() + 1] - layout_->starts[group_.rank()];
   }
 
-  /// Of a node below size().
+  /// The rank that owns a node. The node is not checked.
   std::size_t owner(std::size_t node) const {
     const layout& all = *layout_;
     return all.homes.empty()
                ? detail::count_below(all.starts.data() + 1, all.starts.size() - 2, node + 1)
                : all.homes[node].owner;
   }
-  /// Its place among its owner's nodes.
+  /// A node's index among its owner's nodes, which ascend.
   std::size_t local(std::size_t node) const {
     return layout_->homes.empty() ? node - layout_->starts[owner(node)]
                                   : layout_->homes[node].local;
   }
 
-  /// Within a collective call: a number for a new table, once all ranks have given the same book.
-  std::uint64_t number_table() const {
-    group_.channel().agree(detail::signature_of("table", layout_->serial));
-    return group_.channel().next_serial();
-  }
-
-  /// Calls visit(node) for this rank's nodes.
+  /// Calls `visit(node)` for each of this rank's nodes, ascending.
   template <class Visit>
   void for_each_own(const Visit& visit) const {
     const bool ranges = layout_->homes.empty();
@@ -98,6 +98,14 @@ class partition_book {
     for (std::size_t node = first; node < (ranges ? first + num_own() : size()); ++node) {
       if (ranges || owner(node) == group_.rank()) visit(node);
     }
+  }
+
+  // For khop's own use.
+
+  /// Within a collective call: a number for a new table, once all ranks have given the same book.
+  std::uint64_t number_table() const {
+    group_.channel().agree(detail::signature_of("table", layout_->serial));
+    return group_.channel().next_serial();
   }
 
  private:

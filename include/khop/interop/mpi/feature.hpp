@@ -1,4 +1,4 @@
-// TODO
+// A feature whose rows are spread over the ranks of an MPI job.
 #pragma once
 
 #include <filesystem>
@@ -13,18 +13,20 @@
 
 namespace khop {
 
-/// Of any element type. Copies are handles, and every call but the accessors is collective.
+/// A partitioned_feature whose element type is known only at run time. Copies are handles.
 class any_partitioned_feature {
  public:
   any_partitioned_feature(const any_partitioned_feature&) = default;
   any_partitioned_feature& operator=(const any_partitioned_feature&) = default;
 
-  const partition_book& book() const { return part_->book; }
-  dtype type() const { return part_->own.type; }
-  std::size_t num_rows() const { return book().size(); }
-  shape row_shape() const { return part_->own.row_shape; }
+  const partition_book& book() const { return part_->book; }  ///< Which rank owns each row.
+  dtype type() const { return part_->own.type; }              ///< The type of the elements.
+  std::size_t num_rows() const { return book().size(); }      ///< Those of all ranks together.
+  shape row_shape() const { return part_->own.row_shape; }    ///< Every dimension but the first.
+  /// The notes that were saved with the feature.
   const feature_metadata& metadata() const { return part_->own.metadata; }
 
+  // For khop's own use.
   template <integer_range Ids>
   named_rows<> read_named(cpu& ctx, const std::string& name, const Ids& ids) const {
     return part_->ranks().together([&] {
@@ -46,7 +48,8 @@ class any_partitioned_feature {
   std::shared_ptr<detail::feature_part> part_;
 };
 
-/// Keeps the rows with the highest scores on every rank. All ranks give the same scores.
+/// Keeps a copy of the rows with the highest scores on every rank, as many as fit the budget.
+/// Updates reach them. It is collective, and all ranks give the same scores.
 template <contiguous Scores>
 void cache_rows(cpu& ctx, const any_partitioned_feature& values, byte_size budget,
                 const Scores& scores) {
@@ -63,15 +66,19 @@ void cache_rows(cpu& ctx, const any_partitioned_feature& values, byte_size budge
   });
 }
 
-/// Of the reads of other ranks' rows. It is not collective.
+/// Describes the cache, counting only the reads of other ranks' rows. It is not collective.
 inline cache_report report_cache(const any_partitioned_feature& values) {
   return detail::report_of(values.part().cache.get());
 }
 
+/// A table of `T`, of which each rank holds its own rows. Its calls are collective, and each rank
+/// gives its own ids, which may be none.
 template <class T>
 class partitioned_feature : public any_partitioned_feature {
  public:
-  /// Reads this rank's rows of a .npy file.
+  /// Reads this rank's rows of a .npy file, which must hold exactly `T`, row-major.
+  ///
+  /// Throws invalid_argument if the file and the book differ in their number of rows.
   partitioned_feature(const partition_book& book, const std::filesystem::path& path)
       : any_partitioned_feature(book.group().channel().together([&] {
           const std::uint64_t serial = book.number_table();
@@ -90,13 +97,17 @@ class partitioned_feature : public any_partitioned_feature {
               book, serial, feature(std::move(own), dims, whole.metadata()).table()});
         })) {}
 
+  /// Gathers the rows of `ids` from their owners. Throws invalid_argument for an id that is no row.
+  ///
+  /// Cost: two exchanges, in which each row of another rank is fetched once.
   template <integer_range Ids = id_list>
   array<T> read(cpu& ctx, const Ids& ids) const {
     named_rows<> rows = read_named(ctx, "", ids);
     return std::move(rows.bytes).template retype<T>(rows.shape);
   }
 
-  /// The last of repeated ids wins, and the last rank. The file is not changed.
+  /// Sets row ids[i] to row i of `values`. The last of repeated ids wins, and the last rank. The
+  /// file is not changed.
   template <range_of<T> Values, integer_range Ids = id_list>
   void update(cpu& ctx, const Values& values, const Ids& ids) {
     part_->ranks().together([&] {

@@ -1,5 +1,4 @@
-// A rank's part of a saved graph: the columns of its nodes, with their sources in global ids.
-// Within the part an edge's id is its position, and becomes the global id as it is sent.
+// A graph whose columns are spread over the ranks of an MPI job.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +13,11 @@
 
 namespace khop {
 
-/// With a `Time`, of what save_temporal_graph wrote; else of save_csc. Copies share their memory.
+/// A saved graph, of which each rank holds the columns of its own nodes. Copies share their memory.
+///
+/// sample_neighbors, sample_blocks, sample_subgraph and sample_temporal take it on the CPU, and
+/// give what a single process would. They are then collective, with two exchanges for each hop, and
+/// each rank gives its own seeds.
 template <index_type Node = std::int32_t, index_type Offset = std::int64_t, class Time = untimed>
 class partitioned_graph {
   template <class T>
@@ -27,39 +30,28 @@ class partitioned_graph {
   }
 
  public:
-  using node_type = Node;
-  using offset_type = Offset;
-  using time_type = Time;
-  using local_type = decltype(local_of<Time>())::type;
+  using node_type = Node;      ///< The type of node ids.
+  using offset_type = Offset;  ///< The type of offsets, counts and edge ids.
+  using time_type = Time;      ///< The type of times, or `untimed`.
+  using local_type = decltype(local_of<Time>())::type;  ///< The type of a rank's part.
 
-  /// Collective. The files must hold exactly these types.
+  /// Reads this rank's part of what save_csc wrote, or with a `Time` save_temporal_graph. It is
+  /// collective.
+  ///
+  /// Throws io_error for files that are damaged or do not hold exactly these types, and
+  /// invalid_argument for a book of another size.
   partitioned_graph(cpu& ctx, const partition_book& book, const std::filesystem::path& folder)
       : book_(book),
         part_(book.group().channel().together([&] { return load(ctx, book, folder); })) {}
   partitioned_graph(const partitioned_graph&) = default;
   partitioned_graph& operator=(const partitioned_graph&) = default;
 
-  const partition_book& book() const { return book_; }
-  std::size_t num_nodes() const { return book_.size(); }
-  std::size_t num_edges() const { return part_->num_edges; }
-  std::size_t num_own_edges() const { return local().num_edges(); }
-  graph_facts facts() const {
-    return {local().facts().identity, part_->id_limit, part_->id_kind != edge_id_kind::dropped};
-  }
+  const partition_book& book() const { return book_; }        ///< Which rank owns each node.
+  std::size_t num_nodes() const { return book_.size(); }      ///< Those of all ranks together.
+  std::size_t num_edges() const { return part_->num_edges; }  ///< Those of all ranks together.
+  std::size_t num_own_edges() const { return local().num_edges(); }  ///< Those of this rank.
 
-  /// Runs one sampling call on all ranks at once, so that an error on one is an error on all.
-  auto collectively(const auto& call) const { return book_.group().channel().together(call); }
-
-  std::uint64_t serial() const { return part_->serial; }
-  const local_type& local() const { return part_->edges; }
-
-  /// Of the edge with the id `local_id` in the column `column` of the part.
-  Offset global_id(std::size_t column, Offset local_id) const {
-    return part_->id_kind == edge_id_kind::stored ? part_->ids[detail::as_size(local_id)]
-                                                  : local_id + part_->ids[column];
-  }
-
-  /// Collective: an index of this rank's edges, from a file with a weight for each edge id.
+  /// Indexes this rank's edges, from a .npy file with a weight for each edge id. It is collective.
   template <class Weight = float>
   weight_index<Weight> load_weights(cpu& ctx, const std::filesystem::path& path) const {
     return book_.group().channel().together([&] {
@@ -74,6 +66,23 @@ class partitioned_graph {
       }
       return weight_index<Weight>(ctx, local(), own);
     });
+  }
+
+  // For khop's own use.
+  graph_facts facts() const {
+    return {local().facts().identity, part_->id_limit, part_->id_kind != edge_id_kind::dropped};
+  }
+
+  /// Runs one sampling call on all ranks at once, so that an error on one is an error on all.
+  auto collectively(const auto& call) const { return book_.group().channel().together(call); }
+
+  std::uint64_t serial() const { return part_->serial; }
+  const local_type& local() const { return part_->edges; }
+
+  /// Of the edge with the id `local_id` in the column `column` of the part.
+  Offset global_id(std::size_t column, Offset local_id) const {
+    return part_->id_kind == edge_id_kind::stored ? part_->ids[detail::as_size(local_id)]
+                                                  : local_id + part_->ids[column];
   }
 
  private:

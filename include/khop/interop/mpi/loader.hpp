@@ -1,4 +1,4 @@
-// TODO
+// A loader for a graph and features that are spread over the ranks of an MPI job.
 #pragma once
 
 #include <mpi.h>
@@ -12,11 +12,16 @@
 
 namespace khop {
 
-/// By the names that a loader's options use.
+/// Partitioned features, by the names that a loader's options use.
 using partitioned_store = std::map<std::string, any_partitioned_feature>;
 
-/// Collective. A khop::loader that samples on the CPU and delivers to `trainer`. All ranks give the
-/// same seeds and options; rank and world_size are the group's, and there is at most one worker.
+/// Makes a loader that samples on the CPU and delivers its batches to `trainer`.
+///
+/// It is collective, and all ranks give the same whole list of seeds and the same options. The rank
+/// and world_size are the group's, and the seed is that of rank 0. During an epoch, make no other
+/// khop call in this group.
+///
+/// Throws invalid_argument for more than one worker, or for one without `MPI_THREAD_MULTIPLE`.
 template <context Delivery, integer_range Seeds, class Sampler>
 auto partitioned_loader(const mpi_group& group, cpu& ctx, Delivery& trainer, const Seeds& seeds,
                         Sampler sampler, const partitioned_store& store = {},
@@ -45,6 +50,7 @@ auto partitioned_loader(const mpi_group& group, cpu& ctx, Delivery& trainer, con
   });
 }
 
+/// The same, with batches in host memory.
 template <integer_range Seeds, class Sampler>
 auto partitioned_loader(const mpi_group& group, cpu& ctx, const Seeds& seeds, Sampler sampler,
                         const partitioned_store& store = {}, loader_options options = {}) {
