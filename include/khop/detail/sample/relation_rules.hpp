@@ -11,30 +11,28 @@
 
 namespace khop::detail {
 
-/// The plan of one of several rules, from or to that of the rule that stands for all of them.
-template <class To, class From>
-KHOP_HOST_DEVICE To recast_plan(const From& from) {
-  To to{from.count, {}, from.as_stored};
-  memcpy(static_cast<void*>(&to.state), &from.state, lesser(sizeof to.state, sizeof from.state));
-  return to;
-}
-
+/// The bytes of a value of one of these types.
 template <class... Types>
-struct room_for_one_of {
+struct one_of {
   alignas(std::max({alignof(Types)...})) std::byte bytes[std::max({sizeof(Types)...})];
+
+  template <class T>
+  KHOP_HOST_DEVICE const T& as() const {
+    return *reinterpret_cast<const T*>(bytes);
+  }
 };
 
 /// The queries of one relation are consecutive.
 template <class Node, class Query, class... Rules>
 struct relation_rules {
   struct entry {
-    room_for_one_of<Rules...> rule;
+    one_of<Rules...> rule;
     std::size_t kind;  ///< which of the types it has
   };
 
   template <class Rule>
-  using plan_by = decltype(std::declval<const Rule&>().plan(column<Node>(), Query()));
-  using any_plan = selection<room_for_one_of<decltype(plan_by<Rules>::state)...>>;
+  using state_of = decltype(std::declval<const Rule&>().plan(column<Node>(), Query()).state);
+  using any_state = one_of<state_of<Rules>...>;
 
   const entry* entries;              ///< for each relation
   const std::uint32_t* relation_of;  ///< for each query
@@ -47,15 +45,17 @@ struct relation_rules {
     if constexpr (Kind + 1 < sizeof...(Rules)) {
       if (found.kind != Kind) return with_rule<Kind + 1>(row, f);
     }
-    return f(
-        *reinterpret_cast<const std::tuple_element_t<Kind, std::tuple<Rules...>>*>(&found.rule));
+    return f(found.rule.template as<std::tuple_element_t<Kind, std::tuple<Rules...>>>());
   }
 
   KHOP_HOST_DEVICE std::size_t bound() const { return most; }
 
-  KHOP_HOST_DEVICE any_plan plan(column<Node> edges, Query asked) const {
-    return with_rule(asked.row, [&](const auto& rule) {
-      return recast_plan<any_plan>(rule.plan(edges, asked));
+  KHOP_HOST_DEVICE selection<any_state> plan(column<Node> edges, Query asked) const {
+    return with_rule(asked.row, [&]<class Rule>(const Rule& rule) {
+      const auto own = rule.plan(edges, asked);
+      selection<any_state> chosen{own.count, {}, own.as_stored};
+      ::new (chosen.state.bytes) state_of<Rule>(own.state);
+      return chosen;
     });
   }
 
@@ -64,10 +64,9 @@ struct relation_rules {
     const relation_rules& rules;
     std::size_t row;
 
-    KHOP_HOST_DEVICE void pick(const decltype(any_plan::state)& state, generator& random,
-                               picks& out) const {
+    KHOP_HOST_DEVICE void pick(const any_state& state, generator& random, picks& out) const {
       rules.with_rule(row, [&]<class Rule>(const Rule& rule) {
-        rule.pick(recast_plan<plan_by<Rule>>(any_plan{0, state}).state, random, out);
+        rule.pick(state.template as<state_of<Rule>>(), random, out);
       });
     }
   };
@@ -84,18 +83,19 @@ template <class Node, class Query, class... Rules>
 struct batched_rule<relation_rules<Node, Query, Rules...>> {
   using all_rules = relation_rules<Node, Query, Rules...>;
 
-  template <class Plan>
-  struct recast_rows {
-    const planned_row<typename all_rules::any_plan>* rows;
+  template <class State>
+  struct rows_as {
+    const planned_row<selection<typename all_rules::any_state>>* rows;
 
-    planned_row<Plan> operator[](std::size_t i) const {
-      return {recast_plan<Plan>(rows[i]), rows[i].first};
+    planned_row<selection<State>> operator[](std::size_t i) const {
+      return {{rows[i].count, rows[i].state.template as<State>(), rows[i].as_stored},
+              rows[i].first};
     }
   };
 
   template <class Rule, class Task>
   static void pick_by(const Rule& rule, const Task& run, isa set) {
-    using own_rows = recast_rows<typename all_rules::template plan_by<Rule>>;
+    using own_rows = rows_as<typename all_rules::template state_of<Rule>>;
     batched_rule<Rule>::pick(rule, run.with_rows(own_rows{run.rows}), set);
   }
 
@@ -108,9 +108,7 @@ struct batched_rule<relation_rules<Node, Query, Rules...>> {
         edges += task.rows[run.end++].count;
       std::size_t kind = 0;
       const auto& found = rules.entries[rules.relation_of[run.begin]];
-      ((kind++ == found.kind ? pick_by(*reinterpret_cast<const Rules*>(&found.rule), run, set)
-                             : void()),
-       ...);
+      ((kind++ == found.kind ? pick_by(found.rule.template as<Rules>(), run, set) : void()), ...);
       run.positions += edges;
     }
   }
