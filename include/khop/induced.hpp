@@ -64,12 +64,13 @@ template <context Ctx, timed Graph, class Nodes = id_list, time_range Times = ti
 ///
 /// Cost: that of a disjoint sample_subgraph, and then of induced_subgraph.
 template <context Ctx, class Node, class Offset, integer_range Src = id_list,
-          integer_range Dst = id_list, hop_rules<csc<Node, Offset>> Hops = fanouts>
+          integer_range Dst = id_list, class Hops = fanouts>
 [[nodiscard]] auto enclosing_subgraphs(Ctx& ctx, const csc<Node, Offset>& graph,
                                        const edge_lookup<Node, Offset>& lookup, const Src& src,
                                        const Dst& dst, const Hops& hops,
                                        const sample_options& options = {}) {
-  return detail::enclose(ctx, graph, lookup, src, dst, hops, options);
+  if constexpr (detail::is_right<detail::mistake_in_hops<csc<Node, Offset>, Hops>>())
+    return detail::enclose(ctx, graph, lookup, src, dst, hops, options);
 }
 
 }  // namespace khop

@@ -59,12 +59,13 @@ struct mini_batch {
   row_set<Place> features;             ///< A row for each of the sample's nodes.
   row_set<Place> labels;               ///< A row for each seed.
   list<row_set<Place>> edge_features;  ///< A set for each block, or one for a subgraph.
+  list<std::int64_t> seeds = {};  ///< Those seeds, on the host: nodes, or numbers of rows or pairs.
 
   template <place Other, class Same = Sample>
   using at = mini_batch<typename Same::template at<Other>, Other>;
   static auto fields(auto& self) {
     return std::tie(self.index, self.num_seeds, self.sample, self.features, self.labels,
-                    self.edge_features);
+                    self.edge_features, self.seeds);
   }
 };
 

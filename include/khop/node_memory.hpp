@@ -44,6 +44,7 @@ class node_memory : public detail::node_state {
     const std::size_t count = list_size(ids, "ids");
     require_rows_for(rows().table(), shape_of(values), count);
     typename Ctx::job job(ctx);
+    require_all_updatable(job);
     const auto* const nodes = job.input(ids);
     require_below(job, nodes, count, num_nodes(), "ids");
     const auto exact = load_times<Time>(job, when, count);
@@ -106,6 +107,9 @@ class mailbox : public detail::node_state {
     const auto exact = exact_times<Time>(ctx, when, std::size(ids));
     auto counts = received().read(ctx, ids);
     typename Ctx::job job(ctx);
+    require_all_updatable(job);
+    if (mail().table().cache || times().table().cache)
+      fail("a mailbox cannot have a cache: call khop::drop_cache");
     const auto sorted =
         order_by(job, counts.size(), id_key<element_of<Ids>>{job.input(ids)}, num_nodes());
     auto slots = job.template allocate<std::size_t>(counts.size());
@@ -123,7 +127,6 @@ class mailbox : public detail::node_state {
   void update_slots(Ctx& ctx, const any_feature& rings, const Values& values, const Slots& slots) {
     const auto alone = rings.table_to_change();
     const detail::feature_table& whole = alone;
-    if (whole.cache) detail::fail("a mailbox cannot have a cache: call khop::drop_cache");
     const shape dims = whole.row_shape.row().stacked(whole.num_rows * size());
     detail::feature_table by_slot(whole.type, dims, dims.elements());
     by_slot.memory = whole.memory;

@@ -92,21 +92,32 @@ struct edge_run {
 /// The edges of one node that a query may pick: not the excluded ones, nor those of its future.
 template <class Node>
 struct column : edge_run {
-  /// The node at the other end of the edge at an offset.
-  KHOP_HOST_DEVICE Node neighbor(std::size_t offset) const { return row[position(offset)]; }
+  /// The node at the other end of the edge at an offset. In a typed graph it is counted within its
+  /// type.
+  KHOP_HOST_DEVICE Node neighbor(std::size_t offset) const {
+    return row[position(offset)] - first_neighbor;
+  }
 
-  /// The id of the edge at an offset.
+  /// The id of the edge at an offset. In a typed graph it is counted within its relation.
   KHOP_HOST_DEVICE std::size_t edge_id(std::size_t offset) const {
+    return flat_edge_id(offset) - first_edge_id;
+  }
+
+  // For khop's own use.
+
+  KHOP_HOST_DEVICE std::size_t flat_edge_id(std::size_t offset) const {
     const std::size_t at = position(offset);
     if (ids == nullptr) return at;
     return wide_ids ? static_cast<const std::uint64_t*>(ids)[at]
                     : static_cast<const std::uint32_t*>(ids)[at];
   }
 
-  // For khop's own use.
   const Node* row = nullptr;  ///< this and the ids are the whole graph's
   const void* ids = nullptr;
+  std::size_t first_edge_id = 0;  ///< this and the next are flat ids
+  Node first_neighbor = 0;
   bool wide_ids = false;
+
   column() = default;
 
   template <class Offset>
@@ -134,8 +145,11 @@ struct graph_facts {
 
 /// What a rule is asked about.
 struct query {
-  std::size_t node;  ///< The node whose edges are picked.
+  std::size_t node;  ///< The node whose edges are picked, counted within its type.
   std::size_t row;   ///< Its index among the nodes of this hop.
+
+  // For khop's own use.
+  std::size_t first_column = 0;  ///< of the relation that is asked about
 };
 
 /// What a rule's `plan` decides for one node.

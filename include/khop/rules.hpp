@@ -179,7 +179,7 @@ class masked {
       return size == 64 ? bits : bits & ((std::uint64_t{1} << size) - 1);
     }
     for (std::size_t i = size; i-- > 0;) {
-      const std::size_t id = edges.edge_id(at + i);
+      const std::size_t id = edges.flat_edge_id(at + i);
       bits = 2 * bits + std::uint64_t{id < mask_.size() && mask_[id] != std::byte{0}};
     }
     return bits;
@@ -230,7 +230,8 @@ class labor {
     std::size_t offsets = 0xFFFFFFFF;
     while (offsets < edges.degree) offsets = 2 * offsets + 1;
     const auto word = [&](std::size_t offset) {
-      return (std::size_t{detail::labor_hash(random.key(), detail::as_size(edges.neighbor(offset)))}
+      return (std::size_t{detail::labor_hash(random.key(),
+                                             detail::as_size(edges.row[edges.position(offset)]))}
                   << 32 &
               ~offsets) |
              offset;

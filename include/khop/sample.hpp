@@ -8,6 +8,10 @@
 
 namespace khop {
 
+/// What the calls take as their hops in a graph of this type: see sample_blocks.
+template <class Hops, class Graph>
+concept hop_rules = detail::mistake_in_hops<Graph, Hops> == detail::mistake::none;
+
 /// Samples one hop from each seed, and gives the neighbors in global ids.
 ///
 /// `how` is a fanout, which picks that many edges uniformly, or a rule. A node with no more edges

@@ -92,21 +92,23 @@ template <class Graph, class Hops = fanouts_for<Graph>>
 /// A sampler that calls sample_link_blocks. The loader's seeds number the pairs.
 ///
 /// Throws invalid_argument at once for pairs on the host that the call would refuse.
-template <class Graph, hop_rules<Graph> Hops = fanouts_for<Graph>>
+template <class Graph, class Hops = fanouts_for<Graph>>
 [[nodiscard]] auto link_block_sampler(const link_index<Graph>& index,
                                       node_pairs<typename Graph::time_type> pairs, const Hops& hops,
                                       const link_options& options = {}) {
-  return detail::pair_sampler<detail::layout::blocks, Graph, Hops>(index, std::move(pairs), hops,
-                                                                   options);
+  if constexpr (detail::is_right<detail::mistake_in_hops<Graph, Hops>>())
+    return detail::pair_sampler<detail::layout::blocks, Graph, Hops>(index, std::move(pairs), hops,
+                                                                     options);
 }
 
 /// The same with sample_link_subgraph.
-template <class Graph, hop_rules<Graph> Hops = fanouts_for<Graph>>
+template <class Graph, class Hops = fanouts_for<Graph>>
 [[nodiscard]] auto link_subgraph_sampler(const link_index<Graph>& index,
                                          node_pairs<typename Graph::time_type> pairs,
                                          const Hops& hops, const link_options& options = {}) {
-  return detail::pair_sampler<detail::layout::subgraph, Graph, Hops>(index, std::move(pairs), hops,
-                                                                     options);
+  if constexpr (detail::is_right<detail::mistake_in_hops<Graph, Hops>>())
+    return detail::pair_sampler<detail::layout::subgraph, Graph, Hops>(index, std::move(pairs),
+                                                                       hops, options);
 }
 
 }  // namespace khop

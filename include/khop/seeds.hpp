@@ -51,11 +51,14 @@ class any_values : public std::vector<T> {
   /// Whether there are none.
   bool empty() const { return size() == 0; }
 
-  /// The values. Throws invalid_argument if they are on a device.
-  auto* data(this auto& self) {
-    detail::require_on_host(self.device_, "the list");
-    return std::to_address(self.begin());
-  }
+  /// The first value. This and the next three throw invalid_argument for a list on a device.
+  auto begin(this auto&& self) { return self.on_host().begin(); }
+  /// Past the last value.
+  auto end(this auto&& self) { return self.on_host().end(); }
+  /// The values, one after another.
+  auto* data(this auto&& self) { return self.on_host().data(); }
+  /// One value. The index is not checked.
+  auto& operator[](this auto&& self, std::size_t i) { return self.on_host()[i]; }
 
   // For khop's own use.
 
@@ -88,10 +91,16 @@ class any_values : public std::vector<T> {
   }
 
  private:
+  template <class Self>
+  std::conditional_t<std::is_const_v<Self>, const std::vector<T>, std::vector<T>>& on_host(
+      this Self& self) {
+    detail::require_on_host(self.device_, "the list");
+    return self;
+  }
+
   template <class Job>
   array<T, Job::memory> read(Job& job, const std::int64_t* rows, std::size_t count) const {
-    if (this->begin() != this->end())
-      detail::fail("values were added to a list that is on a device");
+    if (!std::vector<T>::empty()) detail::fail("values were added to a list that is on a device");
     job.check_readable(device_, "an input");
     auto copy = job.template allocate<T>(count);
     job.for_each(count, detail::widen_element<T>{device_.data, type_, rows, copy.data()});

@@ -36,7 +36,6 @@ class typed_builder {
 
   /// The same, with a node for each of `times`.
   template <time_range Times>
-    requires time_type<Time>
   typed_builder& add_nodes(std::string type, const Times& times) {
     auto exact = copy_times(times, std::size(times));
     add_nodes(std::move(type), std::size(times));
@@ -61,7 +60,6 @@ class typed_builder {
   /// The same, with a time for each edge.
   template <integer_range Src = id_list, integer_range Dst = id_list,
             time_range Times = std::initializer_list<Time>>
-    requires time_type<Time>
   typed_builder& add_edges(relation named, const Src& src, const Dst& dst, const Times& times) {
     auto exact = copy_times(times, std::size(src));
     add_edges(std::move(named), src, dst);
@@ -207,8 +205,12 @@ class typed_builder {
 
   template <class Times>
   detail::placed_bytes copy_times(const Times& times, std::size_t count) {
-    detail::cpu_job job(checker_);
-    return detail::hold(detail::load_times<Time>(job, times, count));
+    static_assert(time_type<Time>,
+                  "times need their type: use typed_builder<std::int32_t, std::int64_t>");
+    detail::placed_bytes copy;
+    [[maybe_unused]] detail::cpu_job job(checker_);
+    if constexpr (time_type<Time>) copy = detail::hold(detail::load_times<Time>(job, times, count));
+    return copy;
   }
 
   graph_schema with_relations(direction sampled) const {

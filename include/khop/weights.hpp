@@ -126,8 +126,9 @@ class weighted {
         ++positive;
     }
     const bool whole = positive <= most_whole;
-    return {
-        whole ? positive : bound(), {edges, asked.node, whole}, whole && positive == edges.degree};
+    return {whole ? positive : bound(),
+            {edges, asked.first_column + asked.node, whole},
+            whole && positive == edges.degree};
   }
 
   KHOP_HOST_DEVICE void pick(const state& from, generator& random, picks& out) const {

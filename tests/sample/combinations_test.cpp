@@ -1,6 +1,62 @@
 // The calls beside the hop loop, and the loader, in graphs with types and times.
 #include "support/model.hpp"
 
+namespace {
+
+/// Takes the edges for which the ids that it is shown fit two lists of a relation's ends.
+struct takes_if_listed {
+  const std::int64_t* src;
+  const std::int64_t* dst;
+  std::size_t most;
+
+  KHOP_HOST_DEVICE std::size_t bound() const { return most; }
+  KHOP_HOST_DEVICE khop::selection<int> plan(khop::column<int> edges, khop::query asked) const {
+    std::size_t count = 0;
+    while (count < edges.degree && count < most &&
+           src[edges.edge_id(count)] == edges.neighbor(count) &&
+           dst[edges.edge_id(count)] == static_cast<std::int64_t>(asked.node))
+      ++count;
+    return {count, 0, true};
+  }
+  KHOP_HOST_DEVICE static void pick(int /*state*/, khop::generator& /*random*/,
+                                    khop::picks& /*out*/) {}
+};
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("a user's rule sees ids within their types and relations", "[sample]",
+                   ALL_BACKENDS) {
+  using namespace khop;
+  TestType ctx;
+  const test::model model(true);
+  const auto graph = model.graph<true, false>(ctx);
+  const auto& follows = model.relations[2];
+  const auto src = cast<std::int64_t>(ctx, follows.src), dst = cast<std::int64_t>(ctx, follows.dst);
+  const auto rules =
+      by_relation(0).with("follows", takes_if_listed{src.data(), dst.data(), unbounded});
+  CHECK(sample_neighbors(ctx, graph, {{"user", test::iota(23)}}, rules).all.neighbors.size() == 90);
+  const auto walk = to_host(
+      ctx, metapath_walks(ctx, graph, {"follows"}, {follows.dst[0]}, 1, {.against_edges = true},
+                          takes_if_listed{src.data(), dst.data(), 1}));
+  CHECK(walk.nodes[1] == follows.src[0]);
+}
+
+TEST_CASE("a loader names features as its options do, and says which seeds a batch has",
+          "[loader]") {
+  using namespace khop;
+  cpu ctx;
+  const auto sampler = block_sampler(test::model(true).graph<true, false>(ctx), "item", {2});
+  const feature_store store{{node_key("x", "user"), feature(test::iota(23))},
+                            {"item/x", feature(test::iota(20))}};
+  const test::ids seeds{4, 2, 7};
+  const loader batches(ctx, seeds, sampler, store, {.features = {"user/x", "item/x"}});
+  for (const auto& batch : batches.epoch(0))
+    CHECK(test::values(batch.seeds) ==
+          test::values(batch.features.get<std::int64_t>("item/x").subview(0, 3)));
+  test::check_error([&] { return loader(ctx, seeds, sampler, store, {.features = {"x"}}); },
+                    "it has 'item/x' 'user/x'");
+}
+
 TEMPLATE_TEST_CASE("one hop of a typed graph is the first block's, in ids within the types",
                    "[sample]", ALL_BACKENDS) {
   using namespace khop;

@@ -39,6 +39,8 @@ TEMPLATE_TEST_CASE("a mailbox takes repeated ids in order", "[temporal]", ALL_BA
   box.store(ctx, {1, 1, 1, 1, 1}, {4, 5, 6, 7, 8}, {14, 15, 16, 17, 18});
   check_error([&] { return box.store(ctx, {0, 2}, {9, 9}, {9, 9}); }, "ids[1] is 2");
   check_error([&] { return box.store(ctx, {0}, {9, 9}, {9}); }, "values has the shape");
+  khop::cache_rows(ctx, box.times(), 1000, ids{1, 2});
+  check_error([&] { box.store(ctx, {0}, {9}, {9}); }, "cannot have a cache");
   CHECK(seen(ctx, box.mail().read(ctx)) == floats{2, 0, 0, 8, 6, 7});
   CHECK(seen_ids(ctx, box.times().read(ctx)) == ids{12, 0, 0, 18, 16, 17});
   CHECK(seen_ids(ctx, box.received().read(ctx)) == ids{1, 7});

@@ -34,7 +34,7 @@ constexpr bool can_be_read_as(place wanted, DLDeviceType found) {
 /// Throws invalid_argument for a wrong element type, device or stride, or for a read-only tensor
 /// unless `T` is const. The caller then still owns the tensor.
 template <class T, place Place = place::host, class Managed>
-array<T, Place> from_dlpack(Managed* managed) {
+[[nodiscard]] array<T, Place> from_dlpack(Managed* managed) {
   using namespace detail;
   if (managed == nullptr) fail("the tensor is null");
   if constexpr (requires { managed->flags; }) {
@@ -72,7 +72,8 @@ array<T, Place> from_dlpack(Managed* managed) {
 ///
 /// Throws invalid_argument for a device array without its GPU's number.
 template <class Managed = DLManagedTensor, class T, place Place>
-Managed* to_dlpack(array<T, Place>&& values, int device = Place == place::device ? -1 : 0) {
+[[nodiscard]] Managed* to_dlpack(array<T, Place>&& values,
+                                 int device = Place == place::device ? -1 : 0) {
   static_assert(!std::is_const_v<T> && dtype_of<T>.kind != 'V',
                 "a tensor has numbers that can be written");
   if (device < 0) detail::fail("a device array needs its GPU's number: pass gpu.device()");

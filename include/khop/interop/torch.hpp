@@ -52,7 +52,7 @@ at::Tensor tensor_over(const T* data, const shape& dims, const Deleter& deleter)
 ///
 /// Throws invalid_argument for a wrong element type or device, or a tensor that is not contiguous.
 template <class T, place Place = place::host>
-array<T, Place> from_tensor(const at::Tensor& tensor) {
+[[nodiscard]] array<T, Place> from_tensor(const at::Tensor& tensor) {
   using detail::fail;
   if (!tensor.defined() || tensor.layout() != at::kStrided || tensor.is_neg() || tensor.is_conj())
     fail("the tensor is undefined, sparse or a lazy view");
@@ -76,7 +76,7 @@ array<T, Place> from_tensor(const at::Tensor& tensor) {
 
 /// Hands an array's memory over to a tensor, where it lives as long as that or a view of it.
 template <class T, place Place>
-at::Tensor to_tensor(array<T, Place>&& values) {
+[[nodiscard]] at::Tensor to_tensor(array<T, Place>&& values) {
   static_assert(!std::is_const_v<T>, "a tensor can be written: use copy_to_tensor");
   const auto held = std::make_shared<array<T, Place>>(std::move(values));
   return detail::tensor_over<T, Place>(held->data(), held->shape(), [held](void* /*data*/) {});
@@ -85,7 +85,7 @@ at::Tensor to_tensor(array<T, Place>&& values) {
 /// Copies what cannot be moved from, such as a view or a temporal block's arrays. For device memory
 /// it waits for torch's current stream.
 template <contiguous R>
-at::Tensor copy_to_tensor(const R& values) {
+[[nodiscard]] at::Tensor copy_to_tensor(const R& values) {
   at::Tensor copy = detail::tensor_over<element_of<R>, place_of<R>>(
                         detail::data_of(values), shape_of(values), [](void* /*data*/) {})
                         .clone();

@@ -11,7 +11,7 @@
 namespace khop {
 
 /// Returns `options` with torch's current device and stream, and its caching allocator.
-inline gpu_options with_torch(gpu_options options = {}) {
+[[nodiscard]] inline gpu_options with_torch(gpu_options options = {}) {
   c10::cuda::CUDACachingAllocator::init(c10::cuda::device_count());  // unless torch has
   const c10::cuda::CUDAStream stream = c10::cuda::getCurrentCUDAStream();
   options.stream = stream.stream();

@@ -20,6 +20,15 @@ struct flat_shift {
   std::size_t first_column = 0;
   std::size_t first_far = 0;
   std::size_t first_edge = 0;
+
+  /// A rule sees ids within their types and relations, as its user counts them.
+  template <class Rule, class Node, class Query>
+  KHOP_HOST_DEVICE auto plan(const Rule& rule, column<Node> edges, Query asked) const {
+    edges.first_neighbor = static_cast<Node>(first_far);
+    edges.first_edge_id = first_edge;
+    asked.node -= asked.first_column = first_column;
+    return rule.plan(edges, asked);
+  }
 };
 
 inline flat_shift shift_of(const graph_schema& schema, const graph_schema::edge_type& relation) {

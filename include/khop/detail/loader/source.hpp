@@ -169,6 +169,7 @@ class batch_source : immovable {
     auto batch = by.complete(sample(by, order, epoch, index), shard_.batch(order.view(), index),
                              contents_, sampler_);
     batch.index = index;
+    batch.seeds.assign_range(shard_.batch(order.view(), index));
     if constexpr (Delivery::memory == place::device) {
       static_assert(result<decltype(batch.sample)>,
                     "a GPU sampler's result must list its arrays in `fields`");

@@ -127,15 +127,33 @@ struct batch_contents {
   }
 
  private:
+  /// A store may have been given the name as it is written here.
+  static feature_key key_in(const feature_store& store, domain of, const std::string& name) {
+    feature_key whole(of, "", name);
+    return store.contains(whole) ? whole : key_of(of, name);
+  }
+
+  [[noreturn]] static void refuse(const feature_store& store, domain of, const std::string& name) {
+    std::string known;
+    for (const auto& [key, table] : store) {
+      if (key.domain == of)
+        known += concat(" '", key.type, key.type.empty() ? "" : "/", key.name, "'");
+    }
+    fail("the store has no '", name, "' among its ", of == domain::node ? "node" : "edge",
+         " features; it has", known.empty() ? " none" : known);
+  }
+
   /// With `or_edge`, a name that no node feature has may be that of an edge feature.
   [[gnu::cold]] static named_features find(const feature_store& store,
                                            const std::vector<std::string>& names, domain of,
                                            bool or_edge = false) {
     named_features found;
     for (const std::string& name : names) {
-      const bool by_edge = or_edge && !store.contains(key_of(of, name)) &&
+      const bool by_edge = or_edge && !store.contains(key_in(store, of, name)) &&
                            store.contains(key_of(domain::edge, name));
-      found.push_back({name, store.at(key_of(by_edge ? domain::edge : of, name)), by_edge});
+      const feature_key key = key_in(store, by_edge ? domain::edge : of, name);
+      if (!store.contains(key)) refuse(store, of, name);
+      found.push_back({name, store.at(key), by_edge});
     }
     return found;
   }

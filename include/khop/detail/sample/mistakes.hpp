@@ -8,8 +8,7 @@
 #include "khop/hops.hpp"
 #include "khop/seeds.hpp"
 
-namespace khop {
-namespace detail {
+namespace khop::detail {
 
 enum class mistake {
   none,
@@ -36,7 +35,9 @@ consteval bool is_right() {
   static_assert(Made != untyped_graph, "fanouts and rules by relation need a typed graph");
   static_assert(Made != copying, "a rule must be trivially copyable: keep pointers, not vectors");
   static_assert(Made != bound, "this is no fanout, and a rule needs: std::size_t bound() const");
-  static_assert(Made != plan, "a rule needs: selection<State> plan(column<Node>, query) const");
+  static_assert(
+      Made != plan,
+      "a rule needs, for the graph's Node type: selection<State> plan(column<Node>, query) const");
   static_assert(Made != pick, "a rule needs: void pick(State, generator&, picks&) const");
   static_assert(Made != constness, "a rule's bound(), plan() and pick() must be const");
   return Made == none;
@@ -105,10 +106,4 @@ template <class Graph, class Seeds, class Hops>
 inline constexpr mistake mistake_in =
     first_of({mistake_in_seeds<Graph, Seeds>(), mistake_in_hops<Graph, Hops>});
 
-}  // namespace detail
-
-/// What the calls take as their hops in a graph of this type.
-template <class Hops, class Graph>
-concept hop_rules = detail::mistake_in_hops<Graph, Hops> == detail::mistake::none;
-
-}  // namespace khop
+}  // namespace khop::detail

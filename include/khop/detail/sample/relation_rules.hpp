@@ -7,6 +7,7 @@
 #include <tuple>
 #include <utility>
 
+#include "khop/detail/graph/flat.hpp"
 #include "khop/hops.hpp"
 
 namespace khop::detail {
@@ -28,6 +29,7 @@ struct relation_rules {
   struct entry {
     one_of<Rules...> rule;
     std::size_t kind;  ///< which of the types it has
+    flat_shift shift;
   };
 
   template <class Rule>
@@ -52,7 +54,7 @@ struct relation_rules {
 
   KHOP_HOST_DEVICE selection<any_state> plan(column<Node> edges, Query asked) const {
     return with_rule(asked.row, [&]<class Rule>(const Rule& rule) {
-      const auto own = rule.plan(edges, asked);
+      const auto own = entries[relation_of[asked.row]].shift.plan(rule, edges, asked);
       selection<any_state> chosen{own.count, {}, own.as_stored};
       ::new (chosen.state.bytes) state_of<Rule>(own.state);
       return chosen;
@@ -128,6 +130,7 @@ class relation_table {
       check_rule(rule, job, graph.flat().facts());
       std::memcpy(&entries_[relation].rule, static_cast<const void*>(&rule), sizeof rule);
       entries_[relation].kind = kind;
+      entries_[relation].shift = shift_of(graph.schema(), graph.schema().relations[relation]);
       bounds_[relation] = rule.bound();
     };
     for (std::size_t relation = 0; relation < entries_.size(); ++relation)

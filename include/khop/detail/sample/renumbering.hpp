@@ -26,7 +26,8 @@ class renumbering {
     if (((samples.schema != out_.schema) || ...))
       fail("the samples are of different graphs, or one has been formatted");
     if ((!samples.seed_of.empty() || ...))
-      fail("a sample that keeps its seeds apart cannot be merged or formatted");
+      fail(
+          "a sample with a seed_of, which is disjoint or has times, cannot be merged or formatted");
   }
 
   /// A checked copy of some nodes of the next type.

@@ -138,7 +138,7 @@ struct advance_walks {
     asked.row = walk.index;
     if constexpr (timed<View>) asked.time = walk.now;
     const auto edges = graph.candidates(asked);
-    const auto chosen = rule.plan(edges, asked);
+    const auto chosen = legs[walk.leg].plan(rule, edges, asked);
     if (chosen.count == 0) return end(walk);
     walk.position = edges.first;
     picks out(&walk.position, 1, edges.first, nullptr);

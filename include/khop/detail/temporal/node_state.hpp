@@ -101,6 +101,17 @@ class node_state {
   }
 
  protected:
+  /// Comes before the first write, so that no table is changed without the others.
+  template <class Job>
+  void require_all_updatable(const Job& job) const {
+    for (const auto& entry : tables()) {
+      const feature_table& table = entry.second.table();
+      job.check_readable(table.memory, "the node state");
+      require_own_cache(job, table);
+      require_updatable(table);
+    }
+  }
+
   /// For tables that come from a file.
   void require_shape(const char* name, const shape& dims) const {
     const any_feature found = tables().at(name);

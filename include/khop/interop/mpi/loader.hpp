@@ -23,9 +23,10 @@ using partitioned_store = std::map<std::string, any_partitioned_feature>;
 ///
 /// Throws invalid_argument for more than one worker, or for one without `MPI_THREAD_MULTIPLE`.
 template <context Delivery, integer_range Seeds, class Sampler>
-auto partitioned_loader(const mpi_group& group, cpu& ctx, Delivery& trainer, const Seeds& seeds,
-                        Sampler sampler, const partitioned_store& store = {},
-                        loader_options options = {}) {
+[[nodiscard]] auto partitioned_loader(const mpi_group& group, cpu& ctx, Delivery& trainer,
+                                      const Seeds& seeds, Sampler sampler,
+                                      const partitioned_store& store = {},
+                                      loader_options options = {}) {
   return group.channel().together([&] {
     int threads = 0;
     MPI_Query_thread(&threads);
@@ -52,8 +53,9 @@ auto partitioned_loader(const mpi_group& group, cpu& ctx, Delivery& trainer, con
 
 /// The same, with batches in host memory.
 template <integer_range Seeds, class Sampler>
-auto partitioned_loader(const mpi_group& group, cpu& ctx, const Seeds& seeds, Sampler sampler,
-                        const partitioned_store& store = {}, loader_options options = {}) {
+[[nodiscard]] auto partitioned_loader(const mpi_group& group, cpu& ctx, const Seeds& seeds,
+                                      Sampler sampler, const partitioned_store& store = {},
+                                      loader_options options = {}) {
   return partitioned_loader(group, ctx, ctx, seeds, std::move(sampler), store, std::move(options));
 }
 
