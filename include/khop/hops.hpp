@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <limits>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -25,13 +26,43 @@ struct sample_options {
   bool disjoint = false;
 };
 
+/// A length of time, for options that serve every graph. It is any number, and is read in the
+/// graph's time type.
+class time_span {
+ public:
+  /// Converts from any integer or floating type.
+  template <class T>
+    requires(integer<T> || std::floating_point<T>)
+  time_span(T length) : length_(static_cast<long double>(length)) {}
+
+  // For khop's own use.
+
+  /// A long double holds every 64-bit integer and every double exactly.
+  long double length() const { return length_; }
+
+ private:
+  long double length_;
+};
+
+/// A time_span that can be read as a `Time`, to which it is then clamped.
+template <class Time>
+struct time_span_in : time_span {
+  using time_span::time_span;
+
+  /// The length.
+  operator Time() const {
+    constexpr Time most = std::numeric_limits<Time>::max();
+    return length() < static_cast<long double>(most) ? static_cast<Time>(length()) : most;
+  }
+};
+
 /// The options of the sampling calls in a graph with times.
 template <class Time = std::int64_t>
 struct temporal_options {
   /// The same seed gives the same sample. By default it is the context's next one.
   std::optional<std::uint64_t> seed = std::nullopt;
   /// A seed at the time t sees only the events from t - window on. By default it sees all the past.
-  std::optional<Time> window = std::nullopt;
+  std::optional<time_span_in<Time>> window = std::nullopt;
   /// A seed sees the events at its own time too.
   bool inclusive = false;
   /// Give the id of each sampled edge. sample_temporal always does.
@@ -50,24 +81,6 @@ using hop_options =
 /// Another name of hop_options.
 template <class Graph>
 using options_for = hop_options<Graph>;
-
-/// A length of time, for options that serve every graph. It is any number, and is read in the
-/// graph's time type.
-class time_span {
- public:
-  /// Converts from any integer or floating type.
-  template <class T>
-    requires(integer<T> || std::floating_point<T>)
-  time_span(T length) : length_(static_cast<long double>(length)) {}
-
-  // For khop's own use.
-
-  /// A long double holds every 64-bit integer and every double exactly.
-  long double length() const { return length_; }
-
- private:
-  long double length_;
-};
 
 /// The most hops of one call.
 inline constexpr std::size_t max_hops = 64;

@@ -25,7 +25,7 @@ struct induce_options {
 /// `nodes` is one of these:
 /// - A list of ids. A -1 is left out. A repeated node keeps its place, and its first copy has the
 /// edges.
-/// - Walks, which give each of their nodes once.
+/// - Walks in a graph without types or times, which give each of their nodes once.
 /// - A sample. If that keeps its seeds apart, an edge joins only nodes of one tree.
 /// - In a typed graph, `{{"user", ids}, ...}` or `{{"user", ids, times}, ...}`.
 ///
@@ -37,7 +37,7 @@ template <context Ctx, class Graph, class Nodes = seeds_for<Graph>>
 [[nodiscard]] auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes,
                                     const induce_options& options = {}) {
   using namespace detail;
-  if constexpr (is_right<result<Nodes> ? mistake::none : mistake_in_seeds<Graph, Nodes>()>())
+  if constexpr (is_right<mistake_in_members<Graph, Nodes>()>())
     return induce_by(ctx, graph, nodes, no_times, options);
 }
 
@@ -45,12 +45,14 @@ template <context Ctx, class Graph, class Nodes = seeds_for<Graph>>
 ///
 /// A list of ids comes with a time for each. A sample comes with the times of its seeds, in the
 /// order in which they were given, and each node has the time of its seed.
+///
+/// Throws invalid_argument also for a node that is listed with two different times.
 template <context Ctx, timed Graph, class Nodes = id_list, time_range Times = time_list<Graph>>
   requires(!typed<Graph> || result<Nodes>)
 [[nodiscard]] auto induced_subgraph(Ctx& ctx, const Graph& graph, const Nodes& nodes,
                                     const Times& times, const induce_options& options = {}) {
   using namespace detail;
-  if constexpr (is_right<result<Nodes> ? mistake::none : mistake_in_seeds<Graph, Nodes>()>())
+  if constexpr (is_right<mistake_in_members<Graph, Nodes>()>())
     return induce_by(ctx, graph, nodes, times, options);
 }
 

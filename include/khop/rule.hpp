@@ -146,7 +146,8 @@ struct graph_facts {
 /// What a rule is asked about.
 struct query {
   std::size_t node;  ///< The node whose edges are picked, counted within its type.
-  std::size_t row;   ///< Its index among the nodes of this hop.
+  std::size_t
+      row;  ///< The query's index in this hop. With types, each relation has its own queries.
 
   // For khop's own use.
   std::size_t first_column = 0;  ///< of the relation that is asked about

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "khop/detail/loader/tables.hpp"
 #include "khop/detail/sample/link_batch.hpp"
@@ -12,13 +13,25 @@
 
 namespace khop::detail {
 
+/// Hops that own their values: a range may be only a view.
+template <class Hops>
+auto copy_hops(const Hops& hops) {
+  if constexpr (integer_range<const Hops>) {
+    return fanouts(hops);
+  } else if constexpr (contiguous<const Hops>) {
+    return std::vector(std::begin(hops), std::end(hops));
+  } else {
+    return hops;
+  }
+}
+
 /// `Rows` is what the loader's seeds number, or nothing if they are nodes.
 template <class Source, class Rows, class Hops, class Options>
 struct kept_call {
   Source source;
   seed_meaning seeds;
   Rows rows;
-  Hops hops;
+  decltype(copy_hops(std::declval<const Hops&>())) hops;
   Options options;
 
   Options options_with(std::uint64_t seed) const {
@@ -38,7 +51,7 @@ class node_sampler {
   /// For seeds that are nodes of a type.
   [[gnu::cold]] node_sampler(const Graph& graph, const std::string& type, const Hops& hops,
                              const hop_options<Graph>& options)
-      : call_(new call{graph, {seed_meaning::nodes, type}, {}, hops, options}) {
+      : call_(new call{graph, {seed_meaning::nodes, type}, {}, copy_hops(hops), options}) {
     check();
   }
 
@@ -49,7 +62,7 @@ class node_sampler {
       : call_(new call{graph,
                        {seed_meaning::rows, rows.type, rows.ids.size()},
                        std::move(rows),
-                       hops,
+                       copy_hops(hops),
                        options}) {
     if (call_->rows.times.size() != seeds().count) fail("the rows need a time each");
     check();
@@ -110,7 +123,7 @@ class pair_sampler {
       : call_(new call{index,
                        {seed_meaning::pairs, index.relation().name, given.src.size()},
                        std::move(given),
-                       hops,
+                       copy_hops(hops),
                        options}) {
     check_pairs(index, call_->rows, options);
     bound_of<typename Graph::time_type>(options);

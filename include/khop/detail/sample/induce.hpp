@@ -84,6 +84,17 @@ struct find_edges {
   }
 };
 
+/// Edges lead to a node's first copy, which at another time could show them the future.
+template <class Node, class Time>
+struct has_one_time {
+  const Time* values;
+  node_set<Node> set;
+
+  KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
+    return values[set.map.find(set.key(i, set.nodes[i]))] == values[i];
+  }
+};
+
 struct count_pieces {
   const column_run* runs;
 
@@ -243,6 +254,11 @@ auto induce(Job& job, const Graph& graph, const Members& among, const Queries& q
   job.wait();
   const bool has_map = job.size(distinct) != size;
   if (has_map) fill_map();
+  if constexpr (timed<Graph>) {
+    job.require(has_map ? size : 0,
+                has_one_time<node, typename Graph::time_type>{among.times.data(), set},
+                {"times", "its node is also listed with another time"});
+  }
 
   auto runs = job.template allocate<column_run>(asked);
   job.for_each(asked, find_edges<view_type, Queries>{queries, columns, set, has_map, runs.data()},

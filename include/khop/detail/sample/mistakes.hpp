@@ -15,6 +15,7 @@ enum class mistake {
   seeds,
   mask_as_seeds,
   untyped_seeds,
+  walks,
   hops,
   untyped_graph,
   copying,
@@ -31,6 +32,7 @@ consteval bool is_right() {
   static_assert(Made != mask_as_seeds, "seeds are ids, not a mask: list its true positions");
   static_assert(Made != untyped_seeds,
                 "in a typed graph, seeds name their type: {{\"user\", ids}}");
+  static_assert(Made != walks, "with types or times, pass the walks' nodes, not the walks");
   static_assert(Made != hops, "give a fanout or rule for each hop: {15, 10}, a per_hop or a tuple");
   static_assert(Made != untyped_graph, "fanouts and rules by relation need a typed graph");
   static_assert(Made != copying, "a rule must be trivially copyable: keep pointers, not vectors");
@@ -61,6 +63,17 @@ consteval mistake mistake_in_seeds() {
     return mistake::mask_as_seeds;
   } else {
     return integer_range<const Seeds> ? mistake::none : mistake::seeds;
+  }
+}
+
+/// In what an induced subgraph is induced by.
+template <class Graph, class Nodes>
+consteval mistake mistake_in_members() {
+  if constexpr (result<Nodes>) {
+    constexpr bool is_batch = requires(Nodes batch) { batch.seed_of; };
+    return is_batch || !(typed<Graph> || timed<Graph>) ? mistake::none : mistake::walks;
+  } else {
+    return mistake_in_seeds<Graph, Nodes>();
   }
 }
 

@@ -31,7 +31,7 @@ sample_request make_request(Ctx& ctx, const Graph& graph, const auto& options) {
 template <class Time>
 time_bound<Time> bound_of([[maybe_unused]] const auto& options) {
   if constexpr (time_type<Time>) {
-    const long double window = options.window ? time_span(*options.window).length() : 0;
+    const long double window = options.window ? options.window->length() : 0;
     if (!(window >= 0))
       fail("the window is ", static_cast<double>(window), ": it must be at least 0");
     const bool limits =
@@ -128,7 +128,8 @@ seed_rows<Graph, Job::memory> load_seeds(Job& job, const Graph& graph,
 }
 
 inline void refuse_replace(bool replace) {
-  if (replace) fail(".replace goes with a fanout: a rule says itself whether it replaces");
+  if (replace)
+    fail(".replace does not apply to a rule or to sample_temporal: pass uniform(fanout, true)");
 }
 
 /// A fanout samples uniformly.
