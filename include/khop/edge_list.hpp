@@ -117,38 +117,34 @@ struct edge_list {
 
 namespace detail {
 
-[[gnu::cold]] inline text_request request_for(const edge_list_options& options) {
+inline void check_options(const edge_list_options& options) {
   checked_count(options.threads, "threads");
   if (options.decimal != 0 && options.decimal != '.' && options.decimal != ',')
     fail("decimal must be '.' or ','");
   if (std::string_view("\"\r\n").contains(options.separator))
     fail("separator cannot be a quote or a line ending");
-  text_request request{.header = options.header,
-                       .skip_lines = options.skip_lines,
-                       .max_nodes = options.max_nodes,
-                       .separator = options.separator,
-                       .decimal = options.decimal,
-                       .comments = options.comments,
-                       .verbatim_ids = options.verbatim_ids,
-                       .mirror = options.mirror,
-                       .ids_stated = options.ids.has_value(),
-                       .mapped = options.ids && options.ids != node_ids::as_given,
-                       .bipartite = options.ids == node_ids::bipartite};
-  std::size_t role = 0;
-  for (auto* column : {&options.src, &options.dst, &options.weight, &options.time, &options.type}) {
-    request.names[role] = column->name;
-    request.positions[role++] = column->position.value_or(npos);
-  }
-  return request;
 }
 
-template <class Node, class Time>
-edge_list<Node, Time> read_alone(byte_source&& source, const edge_list_options& options) {
-  const text_request request = request_for(options);
+/// Gives `edges` the counts and names of all the files.
+template <class List>
+void describe_nodes(numbering shared, const edge_list_options& options, List& edges) {
+  const bool bipartite = options.ids == node_ids::bipartite;
+  edges.num_nodes = shared.num_nodes;
+  edges.num_src = bipartite ? shared.nodes[0].names.size() : edges.num_nodes;
+  edges.num_dst = bipartite ? shared.nodes[1].names.size() : edges.num_nodes;
+  edges.src.nodes_on_two_sides = edges.dst.nodes_on_two_sides = bipartite ? edges.num_nodes : 0;
+  edges.first_id = shared.first_id == 1 ? 1 : 0;
+  (bipartite ? edges.src_ids : edges.ids) = std::move(shared.nodes[0].names);
+  edges.dst_ids = std::move(shared.nodes[1].names);
+  edges.type_names = std::move(shared.types.names);
+}
+
+template <class List>
+List read_alone(byte_source&& source, const edge_list_options& options) {
+  check_options(options);
   numbering nodes;
-  edge_list<Node, Time> edges;
-  read_edges<Node, Time>(source, request, nodes, edges);
-  describe_nodes(nodes, request.bipartite, true, edges);
+  List edges = edge_reader<List, edge_list_options>(source, options, nodes).read();
+  describe_nodes(std::move(nodes), options, edges);
   return edges;
 }
 
@@ -166,7 +162,7 @@ edge_list<Node, Time> read_alone(byte_source&& source, const edge_list_options& 
 template <index_type Node = std::int32_t, class Time = std::int64_t>
 [[nodiscard]] edge_list<Node, Time> read_edge_list(const detail::path& path,
                                                    const edge_list_options& options = {}) {
-  return detail::read_alone<Node, Time>(detail::file_source(path.name), options);
+  return detail::read_alone<edge_list<Node, Time>>(detail::file_source(path.name), options);
 }
 
 /// Reads the edges in a `std::istream`, from where it stands to its end.
@@ -179,7 +175,8 @@ template <index_type Node = std::int32_t, class Time = std::int64_t>
 template <index_type Node = std::int32_t, class Time = std::int64_t, class Traits>
 [[nodiscard]] edge_list<Node, Time> read_edge_list(std::basic_istream<char, Traits>& stream,
                                                    const edge_list_options& options = {}) {
-  return detail::read_alone<Node, Time>(detail::stream_source(stream, options.name), options);
+  const std::string name = options.name.empty() ? "the stream" : options.name;
+  return detail::read_alone<edge_list<Node, Time>>(detail::stream_source(stream, name), options);
 }
 
 /// Reads several files with one numbering of nodes and types, such as a data set's splits.
@@ -194,15 +191,15 @@ template <index_type Node = std::int32_t, class Time = std::int64_t,
           class Paths = std::initializer_list<detail::path>>
 [[nodiscard]] std::vector<edge_list<Node, Time>> read_edge_lists(
     const Paths& paths, const edge_list_options& options = {}) {
-  const detail::text_request request = detail::request_for(options);
+  using reader = detail::edge_reader<edge_list<Node, Time>, edge_list_options>;
+  detail::check_options(options);
   detail::numbering nodes;
   std::vector<edge_list<Node, Time>> lists;
   for (const auto& path : paths) {
-    detail::file_source source(detail::path(path).name);
-    detail::read_edges<Node, Time>(source, request, nodes, lists.emplace_back());
+    detail::byte_source source = detail::file_source(detail::path(path).name);
+    lists.push_back(reader(source, options, nodes).read());
   }
-  for (auto& edges : lists)
-    detail::describe_nodes(nodes, request.bipartite, &edges == &lists.back(), edges);
+  for (auto& edges : lists) detail::describe_nodes(nodes, options, edges);
   return lists;
 }
 

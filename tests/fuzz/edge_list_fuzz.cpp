@@ -1,9 +1,8 @@
 // Any text is refused with a line number, or gives a sound graph that accounts for every line.
-// The quick way to split a row agrees with the full one. The first two bytes choose the options.
+// The first two bytes choose the options.
 #include <cctype>
 #include <cstdint>
 #include <cstdlib>
-#include <forward_list>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -37,19 +36,6 @@ void straddle_blocks(std::string& text) {
   const std::string comment = "# " + std::string(length, 'x') + "\n";
   text.insert(at + 1, comment + comment);
   text += "\n" + comment + comment;
-}
-
-void check_splitting(std::string text, char separator) {
-  const std::size_t size = text.size();
-  text += '\n' + std::string(8, '\0');
-  std::forward_list<std::string> unquoted;
-  const char* const end = text.data() + size;
-  khop::detail::row_cursor full{{}, text.data(), end, end, &unquoted, separator};
-  khop::detail::text_row one, other;
-  for (auto quick = full; full.next(one);) {
-    require(quick.next_plain(other) || quick.next(other));
-    require(one.fields == other.fields && one.line == other.line && full.at == quick.at);
-  }
 }
 
 /// The lines that start with a letter or a digit: each must be an edge, or be owned up to.
@@ -92,7 +78,6 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (size < 2) return 0;
   std::string text(data + 2, data + size);
   const khop::edge_list_options options = options_from(data[0], data[1]);
-  check_splitting(text, " ,;\t"[data[0] >> 5 & 3]);
   // Megabytes are slow, so the whole text decides, and a mutation does not inherit the choice.
   if (std::hash<std::string>()(text) % 2048 == 0 && options.comments) straddle_blocks(text);
   (data[0] & 16) != 0 ? check<double>(text, options) : check<std::int64_t>(text, options);

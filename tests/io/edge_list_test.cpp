@@ -60,6 +60,7 @@ TEST_CASE("an edge list reads the same however it is saved", "[io]") {
                            "0,1\t# c\n12,3\n",
                            "0,1,\n12,3,\n",
                            "0,1,a b\n12,3,\n",
+                           "# target source\n1,0\n3,12\n",
                            "0,1,a;b\n12,3,c;d\n",
                            "0 1 {'a': 1, 'b': 2}\n12 3 {}\n",
                            "\"0\",\"1\"\n\"12\",\"3\"\n",
@@ -111,7 +112,7 @@ TEST_CASE("columns are chosen by name or position", "[io]") {
   refused(text, "1: 0 columns are named 'c' in 'When;", {"a", "c"});
   refused("a,b,w,w\n0,1,2,3\n", "1: 2 columns are named 'w'", {"a", "b", "w"});
   refused("0 1\n", "1: it has no column 2", {.time = 2});
-  refused("0 1\n", "1: column 1 would be read twice", {.src = 1});
+  refused("0 1\n", "1: it is not clear which of '0 1' are the endpoints", {.src = 1});
   refused("0,1,\n", "1: the value in column 2 is missing", {.weight = 2});
   refused("0,1,nan\n", "1: 'nan' is not a weight", {.weight = 2});
   refused("0;1;7\n0;1;1.234\n", "2: '1.234' may have a thousands mark", {.weight = 2});
@@ -137,7 +138,7 @@ TEST_CASE("ids are mapped in order of first appearance", "[io]") {
   CHECK(edges_of("#a b\nc %d\n", {.ids = node_ids::mapped, .comments = false}) == "#a>b c>%d");
   CHECK(edges_of("1 1\n1.0 NA\n", {.ids = node_ids::mapped, .verbatim_ids = true}) == "1>1 1.0>NA");
   refused("#a b\nc d\n", "1: it may be a comment or an edge", mapped);
-  refused("a\nb c\nc d\n", "1: 'a' may be a title or a damaged row", mapped);
+  refused("a\nb c\nc d\n", "1: 'a' may be a title or an edge", mapped);
   refused("My graph\nsource target\na b\n", "1: 'My graph' may be a title or an edge", mapped);
   CHECK(edges_of("a,b,user,item\nc,b,user,item\n", {.src = 0, .dst = 1, .ids = node_ids::mapped}) ==
         "a>b c>b");
@@ -149,14 +150,12 @@ TEST_CASE("ids are mapped in order of first appearance", "[io]") {
   refused("a,b\n#N/A,c\n", "2: it may be a comment or an edge", mapped);
   refused("1,2\n3,NA\n", "2: the id 'NA' looks like", mapped);
   refused("1,1.23457E+11\n", "1: the id '1.23457E+11' looks like", mapped);
-  refused("a,b c\nb\u00A0c,a\n", "2: the id 'b\u00A0c' differs from another only in invisible",
-          mapped);
-  refused("a\u200B,b\nb,a\n", "2: the id 'a' differs from another", mapped);
-  CHECK(edges_of("a,b\u00A0c\nb\u00A0c,a\n", mapped) == "a>b\u00A0c b\u00A0c>a");
+  refused("a,b c\nb\u00A0c,a\n", "2: the id 'b\u00A0c' has a no-break or zero-width space", mapped);
+  refused("a\u200B,b\nb,a\n", "1: the id 'a\u200B' has a no-break", mapped);
   CHECK(read("a,a\u00A0\n", {.ids = node_ids::mapped, .verbatim_ids = true}).num_nodes == 2);
-  refused("a,b\nc,d\n1,2,3\n", "1: 'a,b' may be a title or a damaged row", mapped);
+  refused("a,b\nc,d\n1,2,3\n", "1: 'a,b' may be a title or an edge", mapped);
   refused("source\nann\nbob\n", "1: it has one field", mapped);
-  refused("a b 0,5\nb c 1,5\n", "2: fields may be set apart by ' ' or by ','", mapped);
+  refused("a b 0,5\nb c 1,5\n", "2: fields may be set apart by ',' or by ' '", mapped);
   refused("a,b;c\n", "1: fields may be set apart by ';' or by ','", mapped);
 }
 
@@ -331,7 +330,7 @@ TEST_CASE("times are numbers or ISO 8601, and are never rounded", "[io]") {
   const choices timed{.time = 2};
   for (const char* time :
        {"1709211000", "1709211000.0", "1.709211000e9", "2024-02-29T12:50:00Z", "2024-02-29 12:50",
-        "2024-02-29T14:20:00.000+01:30", "20240229T075000-05", "2024/02/29 12:50:00 UTC"}) {
+        "2024-02-29T14:20:00.000+01:30", "2024-02-29T07:50:00-05", "2024/02/29 12:50:00 UTC"}) {
     CAPTURE(time);
     CHECK(read("0,1,"s + time, timed).times == ids{1'709'211'000});
     CHECK(read<double>("0,1,"s + time, timed).times == reals{1'709'211'000});
@@ -346,8 +345,9 @@ TEST_CASE("times are numbers or ISO 8601, and are never rounded", "[io]") {
           timed);
   refused("0 1 2024-01-01T00:00:00.5", "1: the time '2024-01-01T00:00:00.5' has a frac", timed);
   refused("0 1 1.08E+09", "1: the time '1.08E+09' has a fraction or is rounded", timed);
-  refused("0 1 01/02/2024", "1: '01/02/2024' is not a time, or may have the day or the month first",
-          timed);
+  refused("0 1 01/02/2024", "1: '01/02/2024' is not a time: write numbers, or dates such", timed);
+  refused("0 1 20240229T075000", "1: '20240229T075000' is not a time", timed);
+  refused("0 1 2024-02-29 07:50 PM", "1: '2024-02-29 07:50 PM' is not a time", timed);
   refused("0 1 2023-02-29", "1: '2023-02-29' is not a time", timed);
   refused("0 1 2024-01-01\n0 1 20240102", "2: the time '20240102' is not in the form", timed);
   refused("0 1 2024-01-01T10:00Z\n0 1 2024-01-01T11:00", "2: the time '2024-01-01T11:00' is",
@@ -367,9 +367,10 @@ TEST_CASE("Matrix Market and KONECT count from 1, and may be symmetric", "[io]")
   CHECK(read("% sym positive\n1 2 1 9\n", {.time = 3}).times == ids{9, 9});
   CHECK(edges_of("%%MatrixMarket\u00A0matrix coordinate real general\n2 2 1\n1 2 5\n") == "0>1");
   CHECK(edges_of("%\u00A0sym\n1 2\n") == "0>1 1>0");
-  refused("\"" + matrix + "pattern general\"\n2 2 1\n1 2\n", "1: something stands before");
+  refused("\"" + matrix + "pattern general\"\n2 2 1\n1 2\n",
+          "1: this format starts with a comment");
   refused("% bip unweighted\n1 1\n", "1: a bipartite file");
-  refused("% sym\n1 2\n", "1: this format has comments", {.comments = false});
+  refused("% sym\n1 2\n", "1: this format starts with a comment", {.comments = false});
   refused("% sym unweighted\n0 1\n", "2: the id is 0");
   refused(matrix + "real general\n2 3 0\n", "1: a bipartite file");
   refused(matrix + "pattern general\n2 2 1\n1 3\n", "3: the id '3' is outside");

@@ -1,15 +1,8 @@
-// Turns the rows of a text table into edges, a batch at a time, in one pass. Only the last step,
-// which copies a batch into the result, depends on the types of nodes and times.
+// Turns the rows of a text table into edges, in one pass.
 #pragma once
 
-#include <cstdint>
 #include <limits>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
 
-#include "khop/detail/text/cells.hpp"
 #include "khop/detail/text/layout.hpp"
 #include "khop/detail/text/name_table.hpp"
 
@@ -18,265 +11,263 @@ namespace khop::detail {
 /// What the files of one call share.
 struct numbering {
   name_table nodes[2];  ///< the second is for the destinations of a bipartite file
-  name_table looks[2];  ///< the ids with invisible characters, as they are seen
   name_table types;
   std::size_t num_nodes = 0, num_rows = 0, first_id = npos;
 };
 
+/// `List` is an edge_list, and `Options` is edge_list_options.
+template <class List, class Options>
 class edge_reader {
- public:
-  static constexpr std::size_t batch = 128;
+  using Node = decltype(List::src)::value_type;
+  using Time = decltype(List::times)::value_type;
+  static_assert(integer<Time> || std::floating_point<Time>, "times are integers or floats");
 
-  [[gnu::cold]] edge_reader(byte_source& source, const text_request& request, value_limits limits,
-                            numbering& shared)
-      : request_(request),
-        shared_(shared),
-        text_(source, request.skip_lines, request.comments),
-        cells_{limits, request.decimal},
-        layout(text_.cursor, request, text_.skipped_numbers) {
-    text_.cursor.separator = layout.separator;
-    row_.file = source.name;
-    cells_.semicolons = layout.separator == ';';
-    for (const text_row& row : layout.rows) {
-      cells_.learn_mark(row[layout.columns[weight_role]]);
-      cells_.learn_mark(row[layout.columns[time_role]]);
+ public:
+  edge_reader(byte_source& source, const Options& options, numbering& shared)
+      : options_(options), shared_(shared), text_(source, options.skip_lines, options.comments) {
+    text_.separator = layout_.separator;
+    for (const text_row& row : layout_.rows) {
+      learn_decimal(row[layout_.columns[weight_role]]);
+      learn_decimal(row[layout_.columns[time_role]]);
     }
-    first_id_ = layout.declared.line != 0 && !request.mapped ? 1 : 0;
-    if (layout.shape.line + first_id_ != 0 &&
+    for (const std::size_t side : {src_role, dst_role}) {
+      const std::size_t numbers = layout_.numbers_in(layout_.columns[side]);
+      numeric_[side] = numbers > 0 && 2 * numbers >= layout_.rows.size();
+      names_[side] = layout_.header[layout_.columns[side]];
+    }
+    starts_with_number_ = layout_.numbers_in(0) == std::max<std::size_t>(layout_.rows.size(), 1);
+    if ((layout_.has_banner || layout_.shape.line != 0) &&
         std::exchange(shared.first_id, first_id_) == 1 - first_id_)
       at(1).reject("the files do not all count their ids from the same number");
-    if (!request.mapped) note_size(as_size(layout.declared.size[0]), layout.lines_above);
+    if (!layout_.mapped) note_size(as_size(layout_.matrix_size[0]), layout_.lines_above);
+    if (!layout_.has_banner && !layout_.has_header() && !options.header && !text_.skipped_numbers)
+      note_counts();
   }
 
-  /// Fills the arrays below, and gives the number of edges in them, which is 0 at the end.
-  [[gnu::noinline, gnu::flatten]] std::size_t next_batch() {
-    std::size_t count = 0;
-    while (count < batch) {
-      if (!text_.cursor.next_plain(row_) && !text_.cursor.next(row_)) {
-        if (count > 0 || !text_.refill()) break;
-      } else if (row_.line > layout.lines_above) {
-        row_.is_comment ? check_comment() : read_edge(count++);
+  /// Gives everything but the counts and names of nodes, which later files may add to.
+  List read() {
+    do {
+      while (text_.next(row_)) {
+        if (row_.line > layout_.lines_above) row_.is_comment ? check_comment() : read_edge();
       }
-    }
-    if (request_.mapped) map_ids(count);
-    num_rows_ += count;
-    if (count == 0) finish();
-    return count;
+      map_waiting_ids();
+    } while (text_.refill());
+    out_.num_rows = out_.src.size();
+    out_.symmetric = layout_.symmetric;
+    out_.skipped = layout_.skipped;
+    check_totals();
+    if (layout_.symmetric && options_.mirror) mirror();
+    return std::move(out_);
   }
-
-  std::uint64_t nodes[2][batch];
-  std::size_t types[batch];
-  double weights[batch];
-  time_value times[batch];
 
  private:
-  text_line at(std::size_t line) const { return {text_.cursor.where.file, line}; }
-  name_table& names(std::size_t side) { return shared_.nodes[request_.bipartite ? side : 0]; }
-  bool reads(std::size_t role) const { return layout.columns[role] != npos; }
+  /// Ids wait to be mapped in batches, so that their cache misses overlap.
+  struct waiting_id {
+    std::string_view text;
+    std::size_t key, side, line;
+  };
+
+  template <class T>
+  static void append(std::vector<T>& values, auto value) {
+    if (values.size() == values.capacity()) reserve_in_huge_pages(values, 3 * values.size() + 16);
+    values.push_back(static_cast<T>(value));
+  }
+
+  text_line at(std::size_t line) const { return {text_.file, line}; }
+  name_table& table(std::size_t side) { return shared_.nodes[layout_.bipartite ? side : 0]; }
 
   std::string_view field(std::size_t role) const {
-    const std::string_view text = row_[layout.columns[role]];
-    if (text.empty()) row_.reject("the value in column {} is missing", {layout.columns[role]});
+    const std::string_view text = row_[layout_.columns[role]];
+    if (text.empty()) row_.reject("the value in column ", layout_.columns[role], " is missing");
     return text;
   }
 
-  void read_edge(std::size_t i) {
+  void read_edge() {
+    const text_row& shape = layout_.shape;
     if (row_.has_stray_quote) row_.reject("a quote is not closed where its field ends");
-    if (row_.fields.size() != layout.shape.fields.size() && !row_.has_columns_of(layout.shape)) {
-      row_.reject(
-          "its number of fields is {}, but line {} has {}: mend it, or pass .separator or "
-          ".skip_lines",
-          {row_.fields.size(), layout.shape.line, layout.shape.fields.size()});
+    if (row_.fields.size() != shape.fields.size() && !row_.has_columns_of(shape)) {
+      row_.reject("its number of fields is ", row_.fields.size(), ", but line ", shape.line,
+                  " has ", shape.fields.size(), ": mend it, or pass .separator or .skip_lines");
     }
-    lines_[i] = row_.line;
-    for (std::size_t side = 0; side < 2; ++side) {
-      const std::string_view id = field(side);
-      if (layout.declared.is_matrix && given_id(id) - 1 >= as_size(layout.declared.size[side]))
-        row_.reject("the id {} is outside the matrix, which counts from 1", {id});
-      if (request_.mapped) {
-        ids_[2 * i + side] = request_.verbatim_ids ? id : without_point_zero(id);
-        keys_[2 * i + side] = names(side).expect(ids_[2 * i + side]);
-      } else {
-        nodes[side][i] = given_id(id) - first_id_;
-        if (nodes[side][i] >= shared_.num_nodes) note_size(nodes[side][i] + 1, row_.line);
-      }
-    }
-    if (reads(weight_role) && !cells_.read_real(row_, field(weight_role), weights[i]))
-      row_.reject("{} is not a weight, which is a finite number", {field(weight_role)});
-    if (reads(time_role)) cells_.read_time(row_, field(time_role), times[i]);
-    if (reads(type_role)) types[i] = shared_.types.enter(field(type_role));
-  }
-
-  /// A line such as "#tag name" or "#N/A,7" may be an edge.
-  [[gnu::cold, gnu::noinline]] void check_comment() const {
-    const std::string_view first = row_[0];
-    const bool fits =
-        layout.shape.line == 0 ? row_.filled() == 2 : row_.has_columns_of(layout.shape);
-    if (fits && first.size() > 1 && first[1] != ' ' && first[1] != first[0] &&
-        layout.declared.line == 0 && (!layout.starts_with_number || is_error_cell(first))) {
-      row_.reject("it may be a comment or an edge: put a blank after {}, or pass .comments = false",
-                  {first.substr(0, 1)});
-    }
-  }
-
-  std::size_t given_id(std::string_view text) const {
-    std::int64_t id = 0;
-    if ((!parse_number(text, id) && !parse_whole(text, id)) || id < 0) {
-      row_.reject(
-          "{} is not a node id, which is a whole number from 0 up with all its digits: pass .ids = "
-          "khop::node_ids::mapped for names, or .skip_lines",
-          {text});
-    }
-    if (as_size(id) < first_id_) row_.reject("the id is 0, but this format counts from 1");
-    return as_size(id);
-  }
-
-  void note_size(std::size_t size, std::size_t line) {
-    if (size > cells_.limits.nodes)
-      at(line).reject("{} nodes are too many: use read_edge_list<std::int64_t>", {size});
-    if (size > shared_.num_nodes) shared_.num_nodes = size, largest_line_ = line;
-  }
-
-  [[gnu::noinline, gnu::flatten]] void map_ids(std::size_t count) {
-    for (std::size_t i = 0; i < 2 * count; ++i) {
-      const std::size_t known = names(i % 2).names.size();
-      const std::size_t node = nodes[i % 2][i / 2] = names(i % 2).enter(ids_[i], keys_[i]);
-      if (node == known) check_new_id(ids_[i], i % 2, lines_[i / 2]);
-    }
+    read_node(src_role);
+    read_node(dst_role);
+    if (waiting_.size() == 256) map_waiting_ids();
+    if (layout_.reads(weight_role))
+      append(out_.weights, read_real(weight_role, " is not a weight, which is a finite number"));
+    if (layout_.reads(time_role)) append(out_.times, read_time());
+    if (layout_.reads(type_role))
+      append(out_.types,
+             shared_.types.enter(field(type_role), shared_.types.expect(field(type_role))));
   }
 
   static bool is_error_cell(std::string_view text) {
     return text == "#N/A" || (text.starts_with('#') && (text.ends_with('!') || text == "#NAME?"));
   }
 
+  /// A line such as "#tag name" or "#N/A,7" may be an edge.
+  void check_comment() const {
+    const std::string_view first = row_[0];
+    const bool fits =
+        layout_.shape.line == 0 ? row_.filled() == 2 : row_.has_columns_of(layout_.shape);
+    if (fits && first.size() > 1 && first[1] != ' ' && first[1] != first[0] &&
+        !layout_.has_banner && (!starts_with_number_ || is_error_cell(first))) {
+      row_.reject("it may be a comment or an edge: put a blank after ",
+                  in_quotes(first.substr(0, 1)), ", or pass .comments = false");
+    }
+  }
+
+  void read_node(std::size_t side) {
+    const std::string_view text = field(side);
+    std::int64_t id = 0;
+    if ((!layout_.mapped || layout_.is_matrix) && !parse_digits(text, id) &&
+        (!parse_whole(text, id) || id < 0)) {
+      row_.reject(in_quotes(text), " is not a node id, which is a whole number from 0 up with all ",
+                  "its digits: pass .ids = khop::node_ids::mapped for names, or .skip_lines");
+    }
+    if (layout_.is_matrix && (id < 1 || id > layout_.matrix_size[side]))
+      row_.reject("the id ", in_quotes(text), " is outside the matrix, which counts from 1");
+    if (layout_.mapped) {
+      const std::string_view name = options_.verbatim_ids ? text : without_point_zero(text);
+      return waiting_.push_back({name, table(side).expect(name), side, row_.line});
+    }
+    if (as_size(id) < first_id_) row_.reject("the id is 0, but this format counts from 1");
+    note_size(as_size(id) - first_id_ + 1, row_.line);
+    append(side == src_role ? out_.src : out_.dst, as_size(id) - first_id_);
+  }
+
+  void note_size(std::size_t size, std::size_t line) {
+    if (size <= shared_.num_nodes) return;
+    if (size > largest<Node>)
+      at(line).reject(size, " nodes are too many: use read_edge_list<std::int64_t>");
+    shared_.num_nodes = size;
+    largest_line_ = line;
+  }
+
+  void map_waiting_ids() {
+    for (const auto& [id, key, side, line] : waiting_) {
+      const std::size_t known = table(side).names.size(), node = table(side).enter(id, key);
+      if (node == known) note_size(shared_.num_nodes + 1, line);
+      if (node == known && !options_.verbatim_ids) check_new_id(id, side, line);
+      append(side == src_role ? out_.src : out_.dst, node);
+    }
+    waiting_.clear();
+  }
+
   /// Any text would make a node, so this looks out for text that was not meant as one.
-  [[gnu::noinline]] void check_new_id(std::string_view id, std::size_t side, std::size_t line) {
-    note_size(shared_.num_nodes + 1, line);
-    if (request_.verbatim_ids) return;
-    bool has_digit = false;
-    bool is_ascii = true;
-    for (const char c : id) has_digit |= is_digit(c), is_ascii &= (c & 0x80) == 0;
-    const bool is_header = (id == layout.names[0] || id == layout.names[1]) && !all_digits(id);
-    if (is_header || (layout.numeric[side] && !has_digit) || is_error_cell(id) ||
+  void check_new_id(std::string_view id, std::size_t side, std::size_t line) const {
+    const char* const advice = ": mend the line, or pass .verbatim_ids = true if it names a node";
+    if (std::ranges::any_of(invisible_spaces, [&](auto space) { return id.contains(space); }))
+      at(line).reject("the id ", in_quotes(id), " has a no-break or zero-width space", advice);
+    const bool is_header = (id == names_[0] || id == names_[1]) && !is_number(id);
+    if (is_header || (numeric_[side] && std::ranges::none_of(id, is_digit)) || is_error_cell(id) ||
         id.starts_with("---") || (id.contains('+') && is_rounded(id))) {
-      at(line).reject(
-          "the id {} looks like a header, a word among numbers, a spreadsheet's error or a rounded "
-          "number: mend the line, or pass .verbatim_ids = true if it names a node",
-          {id});
+      at(line).reject("the id ", in_quotes(id), " looks like a header, a word among numbers, a ",
+                      "spreadsheet's error or a rounded number", advice);
     }
-
-    const std::string seen = is_ascii ? "" : as_seen(id);
-    const bool disguised = !is_ascii && seen != id;
-    name_table& looks = shared_.looks[request_.bipartite ? side : 0];
-    if (disguised ? names(side).contains(seen) || looks.contains(seen) : looks.contains(id)) {
-      at(line).reject(
-          "the id {} differs from another only in invisible characters: mend the line, or pass "
-          ".verbatim_ids = true",
-          {id});
-    }
-    if (disguised && !seen.empty()) looks.enter(seen);
   }
 
-  [[gnu::cold, gnu::noinline]] void finish() {
-    const std::size_t promised = as_size(layout.declared.size[2]);
-    if (layout.declared.is_matrix && num_rows_ != promised) {
-      at(layout.lines_above)
-          .reject("it promises {} entries, but {} follow: fetch the whole file",
-                  {promised, num_rows_});
+  /// The first number whose mark cannot be a thousands mark sets the decimal mark.
+  void learn_decimal(std::string_view text) {
+    const char mark = text.contains(',') ? ',' : text.contains('.') ? '.' : '\0';
+    if (decimal_ != 0 || mark == 0 || !is_number(text)) return;
+    if (!may_be_thousands(text) || (mark == '.' && layout_.separator != ';')) decimal_ = mark;
+  }
+
+  double read_real(std::size_t role, const char* complaint) {
+    const std::string_view text = field(role);
+    if (decimal_ == 0) learn_decimal(text);
+    double value = 0;
+    if ((decimal_ != 0 || !may_be_thousands(text)) && parse_real(text, decimal_, value))
+      return value;
+    if (is_number(text)) complaint = " may have a thousands mark: remove it, or pass .decimal";
+    row_.reject(in_quotes(text), complaint);
+  }
+
+  /// Holds a file to one form of time, and never rounds a whole number.
+  Time read_time() {
+    using limits = std::numeric_limits<Time>;
+    const std::string_view text = field(time_role);
+    const auto reject = [&](const char* why) { row_.reject("the time ", in_quotes(text), why); };
+    time_form form = time_form::number;
+    long double time = 0;  // which holds any 64-bit integer
+    bool rounded = false;
+    if (std::int64_t whole = 0; parse_whole(text, whole)) {
+      time = whole;
+    } else if (!parse_date(text, time, form)) {
+      time = read_real(time_role, " is not a time: write numbers, or dates such as 2024-01-31");
+      rounded = text.contains('e') || text.contains('E');
+      if (!rounded && __builtin_fabsl(time) >= 0x1p53) reject(" does not fit: it is too long");
     }
-    for (const std::size_t count : layout.counts) {
-      if (count == 0 || count + 1 != num_rows_) continue;
-      layout.shape.reject(
-          "{} is the number of rows below it: pass .skip_lines = {} if it is a line of counts, or "
-          ".header = false if it is an edge",
-          {count, layout.shape.line});
+    const bool exact = !rounded && time == __builtin_floorl(time);
+    if (!exact && integer<Time>)
+      reject(" has a fraction or is rounded: use read_edge_list<Node, double>");
+    if (time < limits::lowest() || time > limits::max() ||
+        (exact && static_cast<Time>(time) != time))
+      reject(" does not fit its type: use a wider one");
+    if (std::exchange(form_, form) != form && !out_.times.empty())
+      reject(" is not in the form of those above it");
+    return static_cast<Time>(time);
+  }
+
+  /// A line of counts has two or three numbers. No graph has 0 nodes, and few have 1.
+  void note_counts() {
+    for (const std::string_view text : layout_.shape.fields) {
+      if (std::int64_t number = 0; parse_whole(text, number)) counts_.push_back(number);
     }
-    shared_.num_rows += num_rows_;
-    const std::size_t usual = shared_.num_rows > (1U << 23) ? 16 * shared_.num_rows : 1U << 27;
-    if (!request_.mapped &&
-        shared_.num_nodes > (request_.max_nodes != 0 ? request_.max_nodes : usual)) {
+    const auto least =
+        counts_.size() == 2 || counts_.size() == 3 ? std::min(counts_[0], counts_[1]) : 0;
+    if (least < 1) counts_.clear();
+    if (least == 1) counts_[0] = counts_[1] = 0;
+  }
+
+  void check_totals() {
+    const auto count = static_cast<std::int64_t>(out_.num_rows);
+    if (layout_.is_matrix && count != layout_.matrix_size[2]) {
+      at(layout_.lines_above)
+          .reject("it promises ", layout_.matrix_size[2], " entries, but ", count,
+                  " follow: fetch the whole file");
+    }
+    if (count > 1 && std::ranges::count(counts_, count - 1) > 0) {
+      layout_.shape.reject(
+          count - 1, " is the number of rows below it: pass .skip_lines = ", layout_.shape.line,
+          " if it is a line of counts, or .header = false if it is an edge");
+    }
+    shared_.num_rows += out_.num_rows;
+    const std::size_t usual = std::max<std::size_t>(16 * shared_.num_rows, 1U << 27);
+    const std::size_t most = options_.max_nodes != 0 ? options_.max_nodes : usual;
+    if (!layout_.mapped && shared_.num_nodes > most) {
       at(largest_line_)
-          .reject(
-              "the ids are too sparse, and would make {} nodes: pass .ids = "
-              "khop::node_ids::mapped, or raise .max_nodes",
-              {shared_.num_nodes});
+          .reject("the ids are too sparse, and would make ", shared_.num_nodes,
+                  " nodes: pass .ids = khop::node_ids::mapped, or raise .max_nodes");
     }
   }
 
-  const text_request& request_;
+  void mirror() {
+    for (std::size_t i = 0; i < out_.num_rows; ++i) {
+      if (out_.src[i] == out_.dst[i]) continue;
+      append(out_.src, out_.dst[i]);
+      append(out_.dst, out_.src[i]);
+      if (!out_.weights.empty()) append(out_.weights, out_.weights[i] * (layout_.skew ? -1 : 1));
+      if (!out_.times.empty()) append(out_.times, out_.times[i]);
+      if (!out_.types.empty()) append(out_.types, out_.types[i]);
+    }
+  }
+
+  const Options& options_;
   numbering& shared_;
   text_blocks text_;
-  cell_reader cells_;
+  const table_layout<Options> layout_{text_, options_};
+  const std::size_t first_id_ = layout_.has_banner && !layout_.mapped ? 1 : 0;
+  std::string names_[2];  ///< of the endpoints' columns
+  bool numeric_[2] = {};  ///< whether half of the first sources, and destinations, are numbers
+  bool starts_with_number_ = false;
+  std::vector<std::int64_t> counts_;  ///< the numbers in the first row that may count the others
+  char decimal_ = options_.decimal;
+  time_form form_{};
+  std::size_t largest_line_ = 0;
   text_row row_;
-  std::string_view ids_[2 * batch];
-  name_table::slot keys_[2 * batch];
-  std::size_t lines_[batch];
-  std::size_t first_id_ = 0, num_rows_ = 0, largest_line_ = 0;
-
- public:
-  table_layout layout;
+  std::vector<waiting_id> waiting_;
+  List out_;
 };
-
-/// Makes room for `count` more values, and gives the first of them.
-template <class T>
-[[gnu::noinline]] T* extend(std::vector<T>& values, std::size_t count) {
-  if (values.capacity() - values.size() < count)
-    reserve_in_huge_pages(values, 3 * values.size() + count);
-  values.resize(values.size() + count);
-  return &values.back() + 1 - count;
-}
-
-template <class T, class Value>
-void append_batch(std::vector<T>& to, const Value* from, std::size_t count) {
-  T* const out = extend(to, count);
-  for (std::size_t i = 0; i < count; ++i) out[i] = static_cast<T>(from[i]);
-}
-
-/// Reads one text into `out`, an edge_list, but for what `describe_nodes` adds.
-template <class Node, class Time, class List>
-void read_edges(byte_source& source, const text_request& request, numbering& shared, List& out) {
-  using time = std::numeric_limits<Time>;
-  static_assert(integer<Time> || std::floating_point<Time>, "times are integers or floats");
-  const value_limits limits{largest<Node>, time::digits, time::is_signed, !time::is_integer,
-                            static_cast<double>(time::max())};
-  edge_reader reader(source, request, limits, shared);
-  while (const std::size_t count = reader.next_batch()) {
-    append_batch(out.src, reader.nodes[0], count);
-    append_batch(out.dst, reader.nodes[1], count);
-    if (request.gives(weight_role)) append_batch(out.weights, reader.weights, count);
-    if (request.gives(time_role)) append_batch(out.times, reader.times, count);
-    if (request.gives(type_role)) append_batch(out.types, reader.types, count);
-  }
-  out.num_rows = out.src.size();
-  out.symmetric = reader.layout.declared.symmetric;
-  out.skipped = std::move(reader.layout.skipped);
-  for (std::size_t i = 0; i < out.num_rows && out.symmetric && request.mirror; ++i) {
-    if (out.src[i] == out.dst[i]) continue;
-    const auto copy = [i](auto& from, auto& to) {
-      if (from.empty()) return;
-      const auto value = from[i];
-      *extend(to, 1) = value;
-    };
-    copy(out.dst, out.src), copy(out.src, out.dst);
-    copy(out.weights, out.weights), copy(out.times, out.times), copy(out.types, out.types);
-    if (reader.layout.declared.skew && !out.weights.empty()) out.weights.back() *= -1;
-  }
-}
-
-/// Gives `out` the counts and names of all the files. The last list takes the names themselves.
-template <class List>
-void describe_nodes(numbering& shared, bool bipartite, bool last, List& out) {
-  out.num_nodes = shared.num_nodes;
-  out.num_src = bipartite ? shared.nodes[0].names.size() : out.num_nodes;
-  out.num_dst = bipartite ? shared.nodes[1].names.size() : out.num_nodes;
-  out.src.nodes_on_two_sides = out.dst.nodes_on_two_sides = bipartite ? out.num_nodes : 0;
-  out.first_id = shared.first_id == 1 ? 1 : 0;
-  const auto names = [last](name_table& table) {
-    return last ? std::move(table.names) : table.names;
-  };
-  (bipartite ? out.src_ids : out.ids) = names(shared.nodes[0]);
-  out.dst_ids = names(shared.nodes[1]);
-  out.type_names = names(shared.types);
-}
 
 }  // namespace khop::detail

@@ -1,421 +1,376 @@
-// Decides a table's layout once, from the options and the first rows: the separator, where the
-// edges start, and which column is which. docs/edge-lists.md states these rules. What they do not
-// settle is refused, with the option that does.
+// Decides a table's layout once, from the options and the first rows, by the numbered rules in
+// docs/edge-lists.md. What they do not settle is refused, with the option that does.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <algorithm>
 
-#include "khop/detail/text/column_names.hpp"
+#include "khop/detail/text/rows.hpp"
 
 namespace khop::detail {
 
 enum column_role : std::size_t { src_role, dst_role, weight_role, time_role, type_role, num_roles };
 
-/// The caller's edge_list_options, as the reader uses them.
-struct text_request {
-  std::string_view names[num_roles] = {};
-  std::size_t positions[num_roles] = {};
-  std::optional<bool> header;
-  std::size_t skip_lines, max_nodes;
-  char separator, decimal;
-  bool comments, verbatim_ids, mirror, ids_stated, mapped, bipartite;
+inline constexpr std::string_view user_words = " user customer ";
+inline constexpr std::string_view item_words = " item movie product book song track artist ";
+/// The usual names of a source, and of its destination.
+inline constexpr std::string_view usual_pairs[][2] = {
+    {" src source ", " dst dest destination target "},
+    {" from ", " to "},
+    {" sender ", " receiver recipient "},
+    {" head subject ", " tail object "},
+    {" h ", " t "},
+    {" u ", " v i "},
+    {" node1 id1 startid startnode ", " node2 id2 endid endnode "},
+    {user_words, item_words}};
+/// What else people call a column of nodes.
+inline constexpr std::string_view node_words =
+    " node vertex id name entity source target src dst from to start end origin destination left"
+    " right first second head tail subject object parent child follower followee followed friend"
+    " user item person actor author citing cited paper page sender receiver buyer seller lender"
+    " borrower customer product employee manager gene protein drug disease city word ";
+inline constexpr std::string_view attribute_words =
+    " w weight value rating score count cost distance t ts time timestamp date datetime year label"
+    " statelabel type relation index idx unnamed0 ";
+inline constexpr std::string_view invisible_spaces[] = {"\u00A0", "\u202F", "\u3000",
+                                                        "\u200B", "\u200E", "\uFEFF"};
 
-  bool gives(std::size_t role) const { return !names[role].empty() || positions[role] != npos; }
-};
-
-/// What a Matrix Market or KONECT file says about itself. Both count nodes from 1.
-struct banner {
-  [[gnu::cold]] void read(const text_row& comment) {
-    if (line != 0 || !comment[0].starts_with('%')) return;
-    const std::string text = folded(comment.text.substr(0, 200));
-    const std::size_t blank = comment[0] == "%" ? 1 : 0;
-    if (text.starts_with("matrixmarket")) {
-      line = comment.line;
-      is_matrix = true;
-      symmetric = text.ends_with("symmetric");
-      skew = text.ends_with("skewsymmetric");
-      if (!text.contains("coordinate") || text.contains("complex") ||
-          !(symmetric || text.ends_with("general"))) {
-        comment.reject(
-            "this kind of Matrix Market file is not supported: save a real matrix as coordinate, "
-            "and general, symmetric or skew-symmetric");
-      }
-    } else if (comment.fields.size() <= blank + 2) {
-      const std::string kind = folded(comment[blank]);
-      symmetric = kind == "sym";
-      bipartite = kind == "bip";
-      if (symmetric || bipartite || kind == "asym") line = comment.line;
+/// In lower case, and without spaces and ASCII punctuation.
+inline std::string folded(std::string_view text) {
+  std::string word;
+  for (const char c : text) {
+    const auto lower = static_cast<char>(c | ' ');
+    if (lower >= 'a' && lower <= 'z') word += lower;
+    if (is_digit(c) || (c & 0x80) != 0) word += c;
+    for (const std::string_view space : invisible_spaces) {
+      if (word.ends_with(space)) word.resize(word.size() - space.size());
     }
   }
+  return word;
+}
 
-  std::size_t line = 0;  ///< 0 if there is no banner
-  bool is_matrix = false, symmetric = false, skew = false, bipartite = false;
-  std::int64_t size[3] = {};  ///< a matrix's rows, columns and entries
-};
+/// Whether `name`, perhaps without an ending such as "_id", is in a list of words between blanks.
+inline bool is_one_of(std::string_view name, std::string_view words) {
+  std::string word = ' ' + folded(name) + ' ';
+  for (const std::string_view ending : {"id ", "name ", "node ", "address "}) {
+    if (!words.contains(word) && word.ends_with(ending))
+      word.replace(word.size() - ending.size(), ending.size(), " ");
+  }
+  return words.contains(word);
+}
 
-/// The text of its rows lasts only as long as the first block, but their widths stay.
+inline std::vector<std::size_t> columns_where(const text_row& row, const auto& test) {
+  std::vector<std::size_t> found;
+  for (std::size_t i = 0; i < row.fields.size(); ++i) {
+    if (test(row[i])) found.push_back(i);
+  }
+  return found;
+}
+
+/// The source's column and then the destination's, for each usual pair of names in the row.
+inline std::vector<std::size_t> usual_columns(const text_row& row) {
+  std::vector<std::size_t> found;
+  for (const auto& pair : usual_pairs) {
+    auto src = columns_where(row, [&](auto name) { return is_one_of(name, pair[0]); });
+    auto dst = columns_where(row, [&](auto name) { return is_one_of(name, pair[1]); });
+    if (!src.empty() && !dst.empty()) found.append_range(src), found.append_range(dst);
+  }
+  return found;
+}
+
+/// `Options` is edge_list_options. The text of the rows lasts only as long as the first block.
+template <class Options>
 class table_layout {
+  using id_kind = decltype(Options::ids)::value_type;
+  const Options& options_;
+  const decltype(Options::src) asked_[num_roles] = {options_.src, options_.dst, options_.weight,
+                                                    options_.time, options_.type};
+  row_cursor top_;
+  text_row above_;  ///< the last comment or title above the first row
+
  public:
-  [[gnu::cold]] table_layout(const row_cursor& top, const text_request& request,
-                             bool counts_skipped)
-      : request_(request), top_(top) {
+  [[gnu::cold]] table_layout(const row_cursor& top, const Options& options)
+      : options_(options), top_(top) {
     read_banner();
-    separator = request.separator != 0 ? request.separator : find_separator();
+    if (separator == 0) separator = find_separator();
     read_top(separator);
-    if (rows.empty()) {
-      if (top.stop != top.end) last_comment_.reject("no row is in the first 2 MiB");
-      return;
-    }
-    skip_titles();
+    if (rows.empty() && top.stop != top.end) top.reject("no row is in the next 2 MiB");
+    if (rows.empty()) return;
+    if (!has_banner) skip_titles();
     take_header();
     find_columns();
-    starts_with_number = is_numeric(0, 0);
-    for (const std::size_t side : {src_role, dst_role}) {
-      std::size_t numbers = 0;
-      for (const text_row& row : rows) numbers += is_number(row[columns[side]]) ? 1U : 0U;
-      numeric[side] = numbers > 0 && 2 * numbers >= rows.size();
-    }
-    if (has_header() || declared.line != 0) return;
-    check_first_edge();
-    if (!request.header && !counts_skipped) note_counts();
+    if (!has_banner && !has_header() && !asked_[dst_role].given()) check_is_list();
   }
 
-  banner declared;
-  char separator = ' ';
+  bool has_header() const { return !header.fields.empty(); }
+  bool reads(std::size_t role) const { return columns[role] != npos; }
+
+  /// How many of the first rows have a number in this column.
+  std::size_t numbers_in(std::size_t column) const {
+    return as_size(std::ranges::count_if(rows, [&](auto& row) { return is_number(row[column]); }));
+  }
+
+  const bool mapped = options_.ids.value_or(id_kind::as_given) != id_kind::as_given;
+  const bool bipartite = options_.ids == id_kind::bipartite;
+  char separator = options_.separator;
   std::size_t columns[num_roles] = {0, 1, npos, npos, npos};
-  text_row shape;               ///< a row with the columns that all must have
-  std::size_t lines_above = 0;  ///< the last line of the titles, the header or a matrix's size
+  bool has_banner = false;  ///< of Matrix Market or KONECT, which both count nodes from 1
+  bool is_matrix = false, symmetric = false, skew = false;
+  std::int64_t matrix_size[3] = {};  ///< its rows, columns and entries
+  text_row header, shape;            ///< all rows must have the columns of `shape`
+  std::vector<text_row> rows;        ///< the first 20, less the titles and the header
+  std::size_t lines_above = 0;       ///< the last line of the titles, the header or a matrix's size
   std::vector<std::string> skipped;
-  std::vector<text_row> rows;  ///< the first 20, less the titles and the header
-  std::string names[2];        ///< of the endpoints' columns
-  bool numeric[2] = {};        ///< whether half of the first sources, and destinations, are numbers
-  bool starts_with_number = false;
-  std::size_t counts[3] = {};  ///< the numbers in the first row that may count the rows below
 
  private:
-  static constexpr std::size_t top_rows = 20;
-
-  bool has_header() const { return !header_.fields.empty(); }
-
-  [[gnu::cold]] bool is_numeric(std::size_t column, std::size_t from) const {
-    for (std::size_t i = from; i < rows.size(); ++i) {
-      if (!is_number(rows[i][column])) return false;
-    }
-    return from < rows.size();
-  }
-
-  /// Splits the first rows with this separator, and gives the number that have several fields.
-  [[gnu::cold]] std::size_t read_top(char with) {
-    row_cursor ahead = top_;
-    ahead.separator = with;
-    rows.clear();
-    std::size_t count = 0;
-    for (text_row row; rows.size() < top_rows && ahead.next(row);) {
-      if (row.is_comment && rows.empty()) last_comment_ = row;
-      if (row.is_comment || row.line <= lines_above) continue;
-      count += row.fields.size() > 1 ? 1U : 0U;
-      rows.push_back(row);
-    }
-    return count;
-  }
-
-  [[gnu::cold]] void read_banner() {
-    row_cursor ahead = top_;
-    ahead.comments = true;
-    text_row row;
-    bool more = false;
-    while ((more = ahead.next(row)) && row.is_comment) declared.read(row);
-    const text_line at{row.file, declared.line};
-    if (more && row.text.contains("%%MatrixMarket"))
-      row.reject("something stands before %%MatrixMarket: remove it");
-    if (declared.line != 0 && !request_.comments)
-      at.reject("this format has comments: leave .comments out");
-    for (std::size_t i = 0; i < 3 && declared.is_matrix; ++i) {
-      if (!more || row.fields.size() != 3 || !parse_whole(row[i], declared.size[i]) ||
-          declared.size[i] < 0)
-        row.reject("a matrix's numbers of rows, columns and entries must follow its banner");
-      lines_above = row.line;
-    }
-    if ((declared.bipartite || declared.size[0] != declared.size[1]) && !request_.bipartite)
-      at.reject("a bipartite file has two sets of ids: pass .ids = khop::node_ids::bipartite");
-    if (declared.symmetric && request_.bipartite)
-      at.reject("a symmetric file has one set of ids: leave .ids out");
-  }
-
-  [[gnu::cold]] char find_separator() {
-    for (const char each : {'\t', ';', ',', '|', ' '}) {
-      if (read_top(each) == 0) continue;
-      bool mixed = false;  // some rows have tabs and some have blanks
-      for (const text_row& row : rows)
-        mixed |= each == '\t' && row.filled() == 1 && is_digit(row[0][0]);
-      if (mixed) continue;
-      if (starts_with_ids(rows.back()) || (each == ' ' && rows.back()[2].starts_with('{')))
-        return each;
-    }
-    char found = ' ';
-    std::size_t most = 0;
-    for (const char each : {'\t', ';', '|', ','}) {
-      const std::size_t count = read_top(each);
-      if (count == 0 || 2 * count < rows.size() || count < most) continue;
-      // A comma may be a decimal mark between blanks too, as in "a b 0,5".
-      if (count == most || (each == ',' && found == ' ')) {
-        read_top(found);
-        bool inside_fields = true;  // any mark between tabs is, and a decimal comma
-        for (const std::string_view field : rows.back().fields) {
-          inside_fields &=
-              found == '\t' ? !field.ends_with(each) : !field.contains(each) || is_number(field);
-        }
-        if (inside_fields && found != ' ') continue;
-        if (found != ' ' || (inside_fields && rows.back().filled() > 2)) {
-          rows.back().reject("fields may be set apart by {} or by {}: pass .separator",
-                             {{{&found, 1}}, {{&each, 1}}});
-        }
-      }
-      found = each;
-      most = count;
-    }
-    return found;
-  }
-
-  static bool starts_with_ids(const text_row& row) {
-    std::int64_t id = 0;
-    return parse_whole(row[0], id) && parse_whole(row[1], id);
-  }
-
-  /// The column of an endpoint, as far as is known without a header.
-  std::size_t position(std::size_t side) const {
-    return request_.positions[side] == npos ? side : request_.positions[side];
+  /// The row's field for an endpoint, as far as is known without a header.
+  std::string_view id_in(const text_row& row, std::size_t side) const {
+    return row[asked_[side].position.value_or(side)];
   }
 
   bool has_an_id(const text_row& row) const {
-    return is_number(row[position(src_role)]) || is_number(row[position(dst_role)]);
+    return is_number(id_in(row, src_role)) || is_number(id_in(row, dst_role));
   }
 
-  /// Whether the row has a name that was asked for, or the usual names of the endpoints.
-  [[gnu::cold]] bool has_known_names(const text_row& row) const {
-    for (const std::string_view name : request_.names) {
-      if (columns_named(row, name).count > 0) return true;
+  /// Splits the first rows with this separator, and gives whether it splits at least half of them.
+  bool read_top(char with) {
+    row_cursor ahead = top_;
+    ahead.separator = with;
+    rows.clear();
+    for (text_row row; rows.size() < 20 && ahead.next(row);) {
+      if (row.is_comment && rows.empty()) above_ = row;
+      if (!row.is_comment && row.line > lines_above) rows.push_back(row);
+    }
+    const auto split = std::ranges::count_if(rows, [](auto& row) { return row.fields.size() > 1; });
+    return split > 0 && 2 * split >= std::ssize(rows);
+  }
+
+  void read_banner() {
+    row_cursor ahead = top_;
+    text_row row;
+    std::string words, kind;
+    while (!has_banner && ahead.next(row) && (row.is_comment || row.text.contains('%'))) {
+      words = folded(row.text.substr(0, 200));
+      kind = row[0].starts_with('%') && row.filled() <= 3 ? folded(row[row[0] == "%" ? 1 : 0]) : "";
+      is_matrix = row.text.contains('%') && words.starts_with("matrixmarket");
+      has_banner = is_matrix || kind == "sym" || kind == "asym" || kind == "bip";
+    }
+    if (!has_banner) return;
+    if (!row.is_comment)
+      row.reject("this format starts with a comment: unquote it, and leave .comments out");
+    symmetric = kind == "sym" || (is_matrix && words.ends_with("symmetric"));
+    skew = words.ends_with("skewsymmetric");
+    if (is_matrix) {
+      if (!words.contains("coordinate") || words.contains("complex") || words.contains("hermitian"))
+        row.reject("this kind of Matrix Market file is not read: save it as real coordinates");
+      const text_row size = read_top(' ') ? rows[0] : row;
+      for (std::size_t i = 0; i < 3; ++i) {
+        if (size.filled() != 3 || !parse_digits(size[i], matrix_size[i]))
+          size.reject("a matrix's numbers of rows, columns and entries must follow its banner");
+      }
+      lines_above = size.line;
+    }
+    if ((kind == "bip" || matrix_size[0] != matrix_size[1]) && !bipartite)
+      row.reject("a bipartite file has two sets of ids: pass .ids = khop::node_ids::bipartite");
+    if (symmetric && bipartite) row.reject("a symmetric file has one set of ids: leave .ids out");
+  }
+
+  /// Rule 1.
+  char find_separator() {
+    std::string found;
+    for (const char each : {'\t', ';', ',', '|', ' '}) {
+      const auto lacks_tab = [](auto& row) { return row.filled() == 1 && is_digit(row.text[0]); };
+      if (!read_top(each) || (each == '\t' && std::ranges::any_of(rows, lacks_tab))) continue;
+      const text_row& last = rows.back();
+      std::int64_t id = 0;
+      const bool has_ids = parse_whole(last[0], id) && parse_whole(last[1], id);
+      if (each == '\t' || has_ids || last[2].starts_with('{')) return each;
+      bool decimal_comma = false;
+      for (const text_row& row : rows) {
+        for (auto field : row.fields) decimal_comma |= field.contains(',') && is_number(field);
+      }
+      if (each == ';' && decimal_comma) return each;
+      if (each != ' ' || (decimal_comma && last.filled() > 2)) found += each;
+    }
+    if (found.size() < 2) return found.empty() ? ' ' : found[0];
+    rows.back().reject("fields may be set apart by ", in_quotes(found.substr(0, 1)), " or by ",
+                       in_quotes(found.substr(1, 1)), ": pass .separator");
+  }
+
+  std::vector<std::size_t> columns_for(std::size_t role, const text_row& row) const {
+    const std::string name = folded(asked_[role].name);
+    return columns_where(row, [&](auto field) { return !name.empty() && folded(field) == name; });
+  }
+
+  bool has_known_names(const text_row& row) const {
+    for (std::size_t role = 0; role < num_roles; ++role) {
+      if (!columns_for(role, row).empty()) return true;
     }
     if (has_an_id(row)) return false;
-    const usual_endpoints ends(row);
-    if (ends.pairs == 0) return false;
-    for (const text_row& other : rows) {  // in "ann,book,user,item", they are node types
-      if (other.text != row.text && other[ends.src] == row[ends.src] &&
-          other[ends.dst] == row[ends.dst])
-        return false;
-    }
-    return true;
-  }
-
-  /// The row as known names, one for each column, under any usual separator; or an empty row.
-  [[gnu::cold]] text_row as_names(const text_row& row) const {
-    text_row split;
-    for (const char each : {separator, ',', ';', ' '}) {
-      row_cursor again = top_;
-      again.at = row.text.data() + (row.is_comment ? row.text.find_first_of("#%") + 1 : 0);
-      again.stop = row.text.data() + row.text.size();
-      again.where.line = row.line - 1;
-      again.separator = each;
-      if (again.next(split) && split.has_columns_of(rows.back()) && has_known_names(split))
-        return split;
-    }
-    return {};
+    const auto ends = usual_columns(row);
+    const auto repeats = [&](const text_row& other) {  // as "user,item" in "ann,book,user,item"
+      return other.text != row.text && other[ends[0]] == row[ends[0]] &&
+             other[ends[1]] == row[ends[1]];
+    };
+    return !ends.empty() && std::ranges::none_of(rows, repeats);
   }
 
   void skip_first_row() {
-    skipped.emplace_back(rows[0].text);
-    lines_above = rows[0].line;
+    above_ = rows[0];
+    skipped.emplace_back(above_.text);
+    lines_above = above_.line;
     rows.erase(rows.begin());
   }
 
-  /// A title has no id. It lacks the table's columns, or stands above a header of known names.
-  [[gnu::cold]] void skip_titles() {
-    const text_row first = rows[0];
-    while (rows.size() > 1 && declared.line == 0 && rows.back().fields.size() > 1) {
-      const text_row& row = rows[0];
-      if (has_an_id(row) || (!row[0].empty() && is_digit(row[0][0]))) break;
+  /// Rule 2.
+  void skip_titles() {
+    while (rows.size() > 1 && rows.back().fields.size() > 1 && !has_an_id(rows[0])) {
+      const text_row &row = rows[0], &next = rows[1];
       const bool fits = row.filled() > 1 && row.has_columns_of(rows.back());
-      const bool above_header = !as_names(rows[1]).fields.empty();
-      if (!as_names(row).fields.empty() || (!above_header && (fits || has_known_names(row)))) break;
-      if (fits && request_.mapped && rows[1].line == row.line + 1) {
-        if (request_.header) break;
-        row.reject("{} may be a title or an edge: pass .skip_lines = {}, or .header = false",
-                   {row.text, row.line});
-      }
-      // R writes no name above its row names.
-      if (!above_header && row.text.starts_with('"') && row.filled() > 1) break;
+      const bool above_header = options_.header != false && has_known_names(next);
+      if (has_known_names(row) ? fits || !above_header : fits && !above_header) return;
+      // A header from R has quotes, and no name above the rows' names.
+      if (is_digit(row.text[0]) || (row.text[0] == '"' && row.filled() > 1)) return;
+      const bool is_phrase =
+          row.filled() == 1 && row[0].contains(' ') && !rows.back()[0].contains(' ');
+      const bool is_clear = !mapped || is_phrase || next.line > row.line + 1 ||
+                            (above_header && !fits) || 2 * numbers_in(0) >= rows.size();
+      if (!is_clear)
+        row.reject(in_quotes(row.text),
+                   " may be a title or an edge: pass .skip_lines = ", row.line);
       skip_first_row();
     }
-    if (skipped.empty() || is_header()) return;
-    const bool is_phrase = skipped.size() == 1 && first.filled() == 1 && first[0].contains(' ') &&
-                           !rows[0].text.contains(' ');
-    const bool set_apart = is_phrase || rows[0].line > lines_above + 1 ||
-                           first.text.starts_with("sep=") || starts_with_ids(rows[0]);
-    if (!set_apart || skipped.size() > rows.size()) {
-      first.reject("{} may be a title or a damaged row: pass .skip_lines = {}, or mend it",
-                   {first.text, lines_above});
-    }
   }
 
-  [[gnu::cold]] bool is_header() const {
+  /// Rule 3.
+  bool is_header() const {
     const text_row& row = rows[0];
-    if (request_.header) return *request_.header;
-    if (has_known_names(row)) return true;
-    const std::string_view src = row[position(src_role)];
-    const std::string_view dst = row[position(dst_role)];
-    if (declared.line != 0 || has_an_id(row)) return false;
-    bool doubt = names_nodes(src) && names_nodes(dst) &&
-                 (rows.size() == 1 || !names_nodes(rows[1][position(src_role)]));
-    for (std::size_t i = 0; i < row.fields.size(); ++i) {
-      if (row[i].empty() || is_number(row[i]) || !is_numeric(i, 1)) continue;
-      const bool is_endpoint = i == position(src_role) || i == position(dst_role);
-      if (is_endpoint ? src != dst : is_one_of(row[i], attribute_words)) return true;
-      doubt = true;
+    if (options_.header || has_known_names(row)) return options_.header.value_or(true);
+    const std::string_view src = id_in(row, src_role), dst = id_in(row, dst_role);
+    bool doubt =
+        rows.size() > 1 && (row.text == "0,1" || row.text == "0,1,2" || row.text == "0,1,2,3");
+    if (!has_banner && !has_an_id(row)) {
+      const auto names_nodes = [](std::string_view name) {  // such as "parent" or "Gene A"
+        return is_one_of(name, node_words) ||
+               is_one_of(name.substr(0, name.size() - 1), node_words);
+      };
+      doubt = names_nodes(src) && names_nodes(dst) &&
+              (rows.size() == 1 || !names_nodes(id_in(rows[1], src_role)));
+      for (std::size_t i = 0; i < row.fields.size() && rows.size() > 1; ++i) {
+        if (row[i].empty() || is_number(row[i]) || numbers_in(i) < rows.size() - 1) continue;
+        if (row[i] == src || row[i] == dst ? src != dst : is_one_of(row[i], attribute_words))
+          return true;
+        doubt = mapped;
+      }
     }
-    if (doubt && request_.mapped) reject_header_or_edge();
-    return false;
+    if (!doubt) return false;
+    row.reject(in_quotes(row.text), " may be a header or an edge: say which with .header");
   }
 
-  [[noreturn]] void reject_header_or_edge() const {
-    rows[0].reject("{} may be a header or an edge: say which with .header = true or false",
-                   {rows[0].text});
-  }
-
-  [[gnu::cold]] void take_header() {
+  void take_header() {
     shape = rows[0];
     if (is_header()) {
-      header_ = rows[0];
+      header = rows[0];
       skip_first_row();
-      if (header_.fields.back().starts_with("comma_separated") && !rows.empty()) {
-        header_.fields.pop_back();  // JODIE's last name stands for any number of columns
-        shape = rows[0];
+      // JODIE's last name stands for any number of columns.
+      if (header.fields.back().starts_with("comma_separated") && !rows.empty()) shape = rows[0];
+    } else if (!options_.header && !above_.text.empty()) {
+      for (const char each : {separator, ',', ';', ' '}) {
+        row_cursor again = top_;
+        again.at =
+            above_.text.data() + (above_.is_comment ? above_.text.find_first_of("#%") + 1 : 0);
+        again.stop = &above_.text.back();
+        again.line = above_.line - 1;
+        again.separator = each;
+        if (again.next(header) && header.has_columns_of(shape) && has_known_names(header)) break;
+        header = {};
       }
-    } else if (!request_.header && last_comment_.is_comment) {
-      header_ = as_names(last_comment_);
-      if (has_header() && lines_above < header_.line) lines_above = header_.line;
+      lines_above = std::max(lines_above, header.line);
     }
   }
 
   bool is_attribute(std::size_t column) const {
-    return column == columns[weight_role] || column == columns[time_role] ||
-           column == columns[type_role];
+    return std::count(columns + weight_role, columns + num_roles, column) > 0;
   }
 
-  [[gnu::cold]] void find_columns() {
-    const text_row& top = has_header() ? header_ : shape;
+  [[noreturn]] static void reject_endpoints(const text_row& row) {
+    row.reject("it is not clear which of ", in_quotes(row.text),
+               " are the endpoints: give .src and .dst");
+  }
+
+  /// Rule 4.
+  void find_columns() {
+    const text_row& top = has_header() ? header : shape;
     if (shape.fields.size() < 2)
       shape.reject("it has one field, but an edge needs two ids: pass .separator or .skip_lines");
     for (std::size_t role = 0; role < num_roles; ++role) {
-      if (!request_.gives(role)) continue;
-      const column_match named = columns_named(header_, request_.names[role]);
-      columns[role] = named.count == 1 ? named.column : request_.positions[role];
-      if (columns[role] == npos) {
-        top.reject("{} columns are named {} in {}: give another name, or a position",
-                   {named.count, request_.names[role], top.text});
+      const auto& asked = asked_[role];
+      if (!asked.given()) continue;
+      const auto named = columns_for(role, header);
+      if (named.size() != 1 && !asked.position) {
+        top.reject(named.size(), " columns are named ", in_quotes(asked.name), " in ",
+                   in_quotes(top.text), ": give another name, or a position");
       }
+      columns[role] = asked.position ? *asked.position : named[0];
       if (columns[role] >= shape.fields.size())
-        shape.reject("it has no column {}: positions count from 0", {columns[role]});
+        shape.reject("it has no column ", columns[role], ": positions count from 0");
     }
-    if (has_header() && !(request_.gives(src_role) && request_.gives(dst_role))) name_endpoints();
     for (const std::size_t side : {src_role, dst_role}) {
-      if (columns[src_role] == columns[dst_role] ||
-          (!request_.gives(side) && is_attribute(columns[side])))
-        top.reject("column {} would be read twice: give .src and .dst", {columns[side]});
-      names[side] = header_[columns[side]];
-      if (!request_.ids_stated && is_one_of(names[side], user_words) &&
-          is_one_of(header_[columns[1 - side]], item_words)) {
-        top.reject(
-            "{} and {} are two kinds of node: pass .ids = khop::node_ids::bipartite, or as_given "
-            "if no id stands for both kinds",
-            {header_[columns[src_role]], header_[columns[dst_role]]});
-      }
+      if (asked_[side].given()) continue;
+      if (has_header()) columns[side] = named_endpoints()[side];
+      if (is_attribute(columns[side]))
+        top.reject("column ", columns[side], " would be read twice: give .src and .dst");
+    }
+    if (columns[src_role] == columns[dst_role]) reject_endpoints(top);
+    const std::string_view src = header[columns[src_role]], dst = header[columns[dst_role]];
+    if (!options_.ids && ((is_one_of(src, user_words) && is_one_of(dst, item_words)) ||
+                          (is_one_of(src, item_words) && is_one_of(dst, user_words)))) {
+      top.reject(in_quotes(src), " and ", in_quotes(dst), " are two kinds of node: pass .ids = ",
+                 "khop::node_ids::bipartite, or as_given if no id stands for both kinds");
     }
   }
 
-  /// The endpoints have usual names, or are the first two columns and only attributes follow.
-  [[gnu::cold]] void name_endpoints() {
-    const usual_endpoints usual(header_);
-    std::size_t ends[2] = {usual.src, usual.dst};
-    bool clear = usual.pairs <= 1;
-    if (usual.pairs == 0) {
-      std::size_t count = 0;
-      for (std::size_t i = 0; i < header_.fields.size(); ++i) {
-        if (is_attribute(i) || header_[i].empty() || header_[i] == "Unnamed: 0") continue;
-        clear &= header_.filled() == 2 || is_one_of(header_[i], attribute_words) == (count >= 2);
-        if (count < 2) ends[count++] = i;
+  /// The header's one usual pair, or else the only two names that are left.
+  std::vector<std::size_t> named_endpoints() const {
+    std::vector<std::size_t> ends = usual_columns(header);
+    if (ends.empty()) {
+      ends = columns_where(header, [](auto name) { return !name.empty(); });
+      std::erase_if(
+          ends, [&](auto i) { return is_attribute(i) || is_one_of(header[i], attribute_words); });
+      // As in "to_wallet,from_wallet", the names may hint that the destination is first.
+      for (const char* part : {"dst", "dest", "target", "receiver", "recipient"}) {
+        if (ends.size() == 2 && folded(header[ends[0]]).contains(part)) ends.clear();
       }
-      clear &= count == 2 && !may_be_reversed(header_[ends[0]], header_[ends[1]]);
+      for (const char* part : {"src", "source", "from", "sender"}) {
+        if (ends.size() == 2 && folded(header[ends[1]]).contains(part)) ends.clear();
+      }
     }
-    if (!clear)
-      header_.reject("it is not clear which of {} are the endpoints: give .src and .dst",
-                     {header_.text});
-    for (const std::size_t side : {src_role, dst_role}) {
-      if (!request_.gives(side)) columns[side] = ends[side];
-    }
+    if (ends.size() != 2) reject_endpoints(header);
+    return ends;
   }
 
-  /// Refuses what only looks like a list: pandas' default header, triples, and a matrix.
-  [[gnu::cold]] void check_first_edge() const {
-    const std::size_t width = shape.filled();
-    std::string numbered;
-    bool numbers = rows.size() > 1;
-    bool plain_diagonal = true;
-    bool whole = true;
-    bool asked = false;
-    for (std::size_t i = 0; i < width; ++i) {
-      double value = 0;
-      std::int64_t id = 0;
-      numbered += (i == 0 ? "" : ",") + std::to_string(i);
-      numbers = numbers && is_numeric(i, 0);
-      whole = whole && parse_whole(shape[i], id);
-      plain_diagonal &= i < rows.size() && parse_number(rows[i][i], value) && value <= 1;
-    }
-    if (shape.text == numbered && rows.size() > 1 && !request_.header) reject_header_or_edge();
-    if (width < 3 || request_.gives(dst_role) || is_attribute(2)) return;
+  /// Refuses triples and matrices, whose first two columns are not the endpoints.
+  void check_is_list() const {
+    const std::size_t width = shape.filled(), height = rows.size();
+    if (width < 3 || is_attribute(2)) return;
     for (const text_row& row : rows) {
-      time_value time;
+      long double time = 0;
+      time_form form{};
       const bool is_value =
-          is_number(row[2]) || parse_date(row[2], time) || row[2].starts_with('{');
-      if (request_.mapped && !is_number(row[1]) && !row[2].empty() &&
-          (!is_value || is_number(row[0])))
-        row.reject("it is not clear which of {} are the endpoints: give .src and .dst", {row.text});
+          is_number(row[2]) || parse_date(row[2], time, form) || row[2].starts_with('{');
+      if (mapped && !is_number(row[1]) && !row[2].empty() && (!is_value || is_number(row[0])))
+        reject_endpoints(row);
     }
-    for (std::size_t role = 0; role < num_roles; ++role) asked |= request_.gives(role);
-    row_cursor ahead = top_;
-    ahead.separator = separator;
-    std::size_t height = 0;
-    for (text_row row; height <= width + 1 && ahead.next(row);)
-      height += row.is_comment || row.line <= lines_above ? 0U : 1U;
-    if (numbers && !asked &&
-        (width > 4 ? height <= width + 1
-                   : (height == 2 && whole) || (height == width && plain_diagonal))) {
-      shape.reject(
-          "{} columns and so few rows may be a matrix: save one edge a row, or give .src and .dst",
-          {width});
+    bool two_whole_rows = height == 2, square = height == width;
+    for (std::size_t i = 0; i < width; ++i) {
+      if (height < 2 || numbers_in(i) < height || is_attribute(i)) return;
+      std::int64_t id = 0;
+      double diagonal = 0;
+      two_whole_rows &= parse_whole(shape[i], id);
+      square = square && parse_number(rows[i][i], diagonal) && diagonal <= 1;
     }
+    if (width > 4 ? height <= width + 1 : two_whole_rows || square)
+      shape.reject(width, " columns and so few rows may be a matrix: give .src and .dst if not");
   }
-
-  /// A line of counts has two or three numbers, does not start with a 0, and counts two nodes or
-  /// more.
-  [[gnu::cold]] void note_counts() {
-    std::int64_t numbers[4] = {};
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < shape.fields.size() && count < 4; ++i)
-      count += parse_whole(shape[i], numbers[count]) ? 1U : 0U;
-    if (count < 2 || count > 3 || numbers[0] < 1 || numbers[1] < 1 || !has_an_id(shape)) return;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (numbers[i == 0 ? 1 : 0] > 1 || (i == 2 && numbers[1] > 1))
-        counts[i] = as_size(numbers[i]);
-    }
-  }
-
-  const text_request& request_;
-  row_cursor top_;
-  text_row last_comment_;
-  text_row header_;
 };
 
 }  // namespace khop::detail
