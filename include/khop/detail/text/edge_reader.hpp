@@ -116,7 +116,7 @@ class edge_reader {
     }
   }
 
-  void read_node(std::size_t side) {
+  [[gnu::always_inline]] void read_node(std::size_t side) {
     const std::string_view text = field(side);
     std::int64_t id = 0;
     if ((!layout_.mapped || layout_.is_matrix) && !parse_digits(text, id) &&
@@ -216,8 +216,8 @@ class edge_reader {
     }
     const auto least =
         counts_.size() == 2 || counts_.size() == 3 ? std::min(counts_[0], counts_[1]) : 0;
-    if (least < 1) counts_.clear();
     if (least == 1) counts_[0] = counts_[1] = 0;
+    if (least < 1 || !layout_.has_an_id(layout_.shape)) counts_.clear();
   }
 
   void check_totals() {

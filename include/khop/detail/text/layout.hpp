@@ -104,6 +104,10 @@ class table_layout {
   bool has_header() const { return !header.fields.empty(); }
   bool reads(std::size_t role) const { return columns[role] != npos; }
 
+  bool has_an_id(const text_row& row) const {
+    return is_number(id_in(row, src_role)) || is_number(id_in(row, dst_role));
+  }
+
   /// How many of the first rows have a number in this column.
   std::size_t numbers_in(std::size_t column) const {
     return as_size(std::ranges::count_if(rows, [&](auto& row) { return is_number(row[column]); }));
@@ -127,10 +131,6 @@ class table_layout {
     return row[asked_[side].position.value_or(side)];
   }
 
-  bool has_an_id(const text_row& row) const {
-    return is_number(id_in(row, src_role)) || is_number(id_in(row, dst_role));
-  }
-
   /// Splits the first rows with this separator, and gives whether it splits at least half of them.
   bool read_top(char with) {
     row_cursor ahead = top_;
@@ -151,17 +151,20 @@ class table_layout {
     while (!has_banner && ahead.next(row) && (row.is_comment || row.text.contains('%'))) {
       words = folded(row.text.substr(0, 200));
       kind = row[0].starts_with('%') && row.filled() <= 3 ? folded(row[row[0] == "%" ? 1 : 0]) : "";
-      is_matrix = row.text.contains('%') && words.starts_with("matrixmarket");
+      is_matrix = row.text.contains('%') && (row.is_comment ? words.starts_with("matrixmarket")
+                                                            : words.contains("matrixmarket"));
       has_banner = is_matrix || kind == "sym" || kind == "asym" || kind == "bip";
     }
     if (!has_banner) return;
     if (!row.is_comment)
-      row.reject("this format starts with a comment: unquote it, and leave .comments out");
+      row.reject(
+          "this format starts with a comment: remove what is before %, and leave .comments out");
     symmetric = kind == "sym" || (is_matrix && words.ends_with("symmetric"));
     skew = words.ends_with("skewsymmetric");
     if (is_matrix) {
-      if (!words.contains("coordinate") || words.contains("complex") || words.contains("hermitian"))
-        row.reject("this kind of Matrix Market file is not read: save it as real coordinates");
+      if (!words.contains("coordinate") || words.contains("complex") ||
+          !(symmetric || words.ends_with("general")))
+        row.reject("this kind of Matrix Market file is not read: save it as real and coordinate");
       const text_row size = read_top(' ') ? rows[0] : row;
       for (std::size_t i = 0; i < 3; ++i) {
         if (size.filled() != 3 || !parse_digits(size[i], matrix_size[i]))
@@ -226,7 +229,7 @@ class table_layout {
     while (rows.size() > 1 && rows.back().fields.size() > 1 && !has_an_id(rows[0])) {
       const text_row &row = rows[0], &next = rows[1];
       const bool fits = row.filled() > 1 && row.has_columns_of(rows.back());
-      const bool above_header = options_.header != false && has_known_names(next);
+      const bool above_header = options_.header.value_or(true) && has_known_names(next);
       if (has_known_names(row) ? fits || !above_header : fits && !above_header) return;
       // A header from R has quotes, and no name above the rows' names.
       if (is_digit(row.text[0]) || (row.text[0] == '"' && row.filled() > 1)) return;

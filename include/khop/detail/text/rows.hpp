@@ -96,7 +96,7 @@ struct row_cursor : text_line {
     at = p;
   }
 
-  void take_plain(const char*& position, text_row& row) const {
+  [[gnu::always_inline]] void take_plain(const char*& position, text_row& row) const {
     const char *const start = position, *p = start;
     for (const char mark = separator;; ++p) {
       while (static_cast<unsigned char>(*p) > '#' && *p != mark) ++p;

@@ -54,8 +54,9 @@ inline bool may_be_thousands(std::string_view text) {
 
 /// "7" for "7.0" or "7.00", and any other text as it is.
 inline std::string_view without_point_zero(std::string_view text) {
+  if (!text.ends_with(".0") && !text.ends_with("00")) return text;
   const std::size_t point = text.find_last_not_of('0');
-  const bool has = point < text.size() - 1 && text[point] == '.' && !may_be_thousands(text);
+  const bool has = point != npos && text[point] == '.' && !may_be_thousands(text);
   return has && is_number(text) ? text.substr(0, point) : text;
 }
 
