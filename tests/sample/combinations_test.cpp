@@ -225,9 +225,9 @@ TEST_CASE("a list refuses a value that its type cannot hold, and a subgraph has 
 TEST_CASE("a sampler keeps its own copy of a view of fanouts", "[loader]") {
   using namespace khop;
   cpu ctx;
-  int sizes[]{1, 1};
+  int sizes[]{1};
   const auto graph = make_csc(ctx, test::ids{1, 2, 3}, test::ids{0, 0, 0});
-  const auto by_view = block_sampler(graph, view<const int>(sizes, 2));
+  const auto by_view = block_sampler(graph, view<const int>(sizes, 1));
   const auto by_array = block_sampler(graph, sizes);
   sizes[0] = 3;
   CHECK(by_view(ctx, test::ids{0}, 1).nodes.size() == 2);
@@ -242,7 +242,7 @@ TEMPLATE_TEST_CASE("windows are not narrowed, and an induced node has one time",
       ctx, test::ids{1, 2}, test::ids{0, 0}, test::ids{10, 99}, 3);
   const std::int64_t wide = (std::int64_t{1} << 32) + 5;
   CHECK(sample_blocks(ctx, graph, {0}, {100}, {5}, {.window = wide}).nodes.size() == 3);
-  CHECK(induced_subgraph(ctx, graph, {0, 0, 1}, {50, 50, 20}).src.size() == 1);
+  CHECK(induced_subgraph(ctx, graph, {0, 0, 1}, {50, 50, 5}).src.size() == 1);
   test::check_error([&] { return induced_subgraph(ctx, graph, {0, 0, 1}, {100, 10, 10}); },
                     "times[1] is 10: its node is also listed with another time");
 }
