@@ -16,6 +16,22 @@ if(KHOP_CUDA)
   target_link_libraries(khop_cuda_benchmarks PRIVATE khop_cuda_program benchmark::benchmark)
 endif()
 
+# The comparison on a card. scripts/gpu-check fetches what it needs, and names the folders.
+if(KHOP_CUDA AND KHOP_BASELINE_DIR AND KHOP_WHOLEGRAPH_DIR)
+  add_executable(compare_khop cards/khop.cu)
+  add_executable(compare_baseline cards/khop.cu)
+  target_include_directories(compare_baseline BEFORE PRIVATE ${KHOP_BASELINE_DIR}/include)
+  add_executable(compare_wholegraph cards/wholegraph.cu)
+  target_include_directories(compare_wholegraph SYSTEM PRIVATE ${KHOP_WHOLEGRAPH_DIR}/include)
+  target_link_libraries(compare_wholegraph PRIVATE ${KHOP_WHOLEGRAPH_DIR}/lib64/libwholegraph.so)
+  # The driver and NCCL, which it needs, may be only on the machine that runs it.
+  target_link_options(compare_wholegraph PRIVATE LINKER:--allow-shlib-undefined)
+  set_target_properties(compare_wholegraph PROPERTIES SKIP_BUILD_RPATH ON)  # it takes the packed copy
+  foreach(contender khop baseline wholegraph)
+    target_link_libraries(compare_${contender} PRIVATE khop_cuda_program ${CMAKE_DL_LIBS})
+  endforeach()
+endif()
+
 # peers/compare builds this itself; here it gets the warnings and clang-tidy.
 add_executable(khop_worker peers/khop_worker.cpp)
 target_link_libraries(khop_worker PRIVATE khop_program)
