@@ -24,11 +24,11 @@ endfunction()
 set(sampling_tests sample/multi_hop_test.cpp sample/neighbors_test.cpp sample/reindex_test.cpp
                    sample/rules_test.cpp sample/typed_test.cpp sample/links_test.cpp
                    sample/negatives_test.cpp sample/walks_test.cpp sample/induced_test.cpp)
-set(matrix_tests sample/matrix_test.cpp sample/combinations_test.cpp)
+set(matrix_tests sample/matrix_test.cpp sample/combinations_test.cpp sample/hubs_test.cpp)
 set(temporal_tests core/utilities_test.cpp sample/temporal_test.cpp graph/append_test.cpp
                    temporal/block_test.cpp temporal/cache_test.cpp temporal/store_test.cpp)
 set(memory_tests feature/feature_test.cpp feature/reduce_test.cpp feature/store_test.cpp
-                 feature/update_test.cpp graph/csc_test.cpp loader/batches_test.cpp)
+                 feature/update_test.cpp feature/narrow_test.cpp graph/csc_test.cpp loader/batches_test.cpp)
 
 khop_bundle(sampling sampling.bundle.cpp ${sampling_tests} ${temporal_tests})
 khop_bundle(memory memory.bundle.cpp ${memory_tests} core/array_test.cpp core/random_test.cpp

@@ -37,7 +37,8 @@ void add_on_batch(const char* name, const Call& call) {
       const auto run = [=](benchmark::State& state) {
         bench::context ctx;
         const auto& data = bench::products();
-        khop::array<T> table({data.graph.num_nodes(), 100});
+        khop::array<T> table(
+            {data.graph.num_nodes(), std::is_same_v<T, khop::scaled8> ? 104 : 100});
         std::memset(table.data(), 0x3C, table.size() * sizeof(T));
         auto x = bench::placed(ctx, khop::feature(std::move(table)), where);
         const auto graph = bench::placed(ctx, data.graph, *bench::places.begin());
@@ -66,9 +67,19 @@ void add_batch_calls() {
   };
   add_on_batch<float>("read", read_nodes);
   add_on_batch<float>("read_cached", read_nodes);
-  add_on_batch<khop::half>("read_as_float", [](auto& ctx, auto& x, const auto& batch) {
-    std::ignore = x.read_as_float(ctx, batch.nodes);
-  });
+  const auto as_float = [](auto& ctx, auto& x, const auto& batch) {
+    std::ignore = x.template read_as<float>(ctx, batch.nodes);
+  };
+  const auto as_half = [](auto& ctx, auto& x, const auto& batch) {
+    std::ignore = x.template read_as<khop::half>(ctx, batch.nodes);
+  };
+  add_on_batch<float>("read_as/float/half", as_half);
+  add_on_batch<khop::half>("read_as/half/float", as_float);
+  add_on_batch<khop::half>("read_as/half/half", as_half);
+  add_on_batch<khop::bfloat16>("read_as/bfloat16/float", as_float);
+  add_on_batch<khop::bfloat16>("read_as/bfloat16/half", as_half);
+  add_on_batch<khop::scaled8>("read_as/scaled8/float", as_float);
+  add_on_batch<khop::scaled8>("read_as/scaled8/half", as_half);
   add_on_batch<float>("read_then_update", [](auto& ctx, auto& x, const auto& batch) {
     x.update(ctx, x.read(ctx, batch.nodes), batch.nodes);
   });

@@ -294,6 +294,10 @@ khop::array<float> inputs(khop::cpu& ctx, const khop::feature_store& store) {
   return rows.take<float>("x");
 }
 
+// khop/narrow.hpp
+auto small = khop::narrow<khop::scaled8>(ctx, x);
+auto rows = small.read_as<float>(ctx, ids);
+
 // khop/reduce.hpp
 auto first_layer_means(khop::cpu& ctx, const khop::csc<>& graph, const khop::feature<float>& x) {
   const auto batch = khop::sample_blocks(ctx, graph, {0, 1}, {15, 10});

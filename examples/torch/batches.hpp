@@ -39,6 +39,7 @@ epoch_runner<Ctx::memory> run_with(std::shared_ptr<Ctx> ctx, const khop::csc<>& 
                                    batch_plan plan) {
   plan.options.features = {"x"};
   plan.options.labels = {"y"};
+  plan.options.read_as = khop::dtype_of<float>;
   const khop::loader loader(*ctx, plan.seeds, khop::block_sampler(graph, plan.fanouts), plan.store,
                             plan.options);
   return [ctx, loader](std::size_t epoch, const auto& visit) {

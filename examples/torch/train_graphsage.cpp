@@ -14,6 +14,7 @@ constexpr const char* usage =
 
   --data DIR     edges.txt, and as .npy files features (float32), labels, train_ids, val_ids and
                  test_ids; by default a graph is generated
+  --rows TYPE    how the features are stored: float, half or scaled8 (float)
   --epochs N     (30)
   --seed N       (0)
   --device NAME  cpu or cuda (cpu)
@@ -79,29 +80,40 @@ struct sage_layer : torch::nn::Module {
 
 using layers = std::vector<std::shared_ptr<sage_layer>>;
 
-batch_plan plan_for(const torch::Tensor& seeds, std::vector<int> fanouts, const torch::Tensor& x,
-                    const torch::Tensor& y, khop::loader_options options) {
+khop::any_feature stored_as(const std::string& type, const torch::Tensor& values) {
+  khop::cpu ctx;
+  const khop::feature x(khop::from_tensor<float>(values));
+  if (type == "half") return khop::narrow<khop::half>(ctx, x);
+  if (type == "scaled8") return khop::narrow<khop::scaled8>(ctx, x);
+  if (type != "float") throw std::invalid_argument("--rows takes float, half or scaled8");
+  return x;
+}
+
+batch_plan plan_for(const torch::Tensor& seeds, std::vector<int> fanouts,
+                    const khop::any_feature& x, const torch::Tensor& y,
+                    khop::loader_options options) {
   const auto ids = khop::from_tensor<std::int64_t>(seeds);
   return {{ids.begin(), ids.end()},
           std::move(fanouts),
-          {{"x", khop::feature(khop::from_tensor<float>(x))},
-           {"y", khop::feature(khop::from_tensor<std::int64_t>(y))}},
+          {{"x", x}, {"y", khop::feature(khop::from_tensor<std::int64_t>(y))}},
           std::move(options)};
 }
 
 /// Each layer's output for all nodes is the next one's feature, so no neighborhood is expanded
 /// twice.
 template <khop::place Place>
-torch::Tensor predict(const layers& model, const dataset& data, const batch_maker<Place>& batches) {
+torch::Tensor predict(const layers& model, const dataset& data, khop::any_feature x,
+                      const batch_maker<Place>& batches) {
   const torch::NoGradGuard no_gradients;
   torch::Tensor h = data.x;
   for (const auto& layer : model) {
     std::vector<torch::Tensor> parts;
-    batches(plan_for(torch::arange(h.size(0)), {-1}, h, data.y,
+    batches(plan_for(torch::arange(h.size(0)), {-1}, x, data.y,
                      {.batch_size = 4096, .shuffle = false}))(0, [&](auto& batch) {
       parts.push_back(layer->forward(khop::to_tensor(std::move(batch.x)), batch.layers[0]).cpu());
     });
     h = torch::cat(parts);
+    x = stored_as("float", h);
   }
   return h.argmax(1);
 }
@@ -116,7 +128,8 @@ void train(const flags& given, const dataset& data, const batch_maker<Place>& ba
   whole.to(given.device());
   torch::optim::Adam optimizer(whole.parameters(),
                                torch::optim::AdamOptions(0.01).weight_decay(5e-4));
-  const auto run_epoch = batches(plan_for(data.train, {10, 10}, data.x, data.y,
+  const khop::any_feature x = stored_as(given.at("--rows"), data.x);
+  const auto run_epoch = batches(plan_for(data.train, {10, 10}, x, data.y,
                                           {.seed = given.number("--seed"), .batch_size = 64}));
 
   stopwatch all, computing;
@@ -140,7 +153,7 @@ void train(const flags& given, const dataset& data, const batch_maker<Place>& ba
     all.stop();
 
     whole.eval();
-    const torch::Tensor right = (predict(model, data, batches) == data.y).to(torch::kDouble);
+    const torch::Tensor right = (predict(model, data, x, batches) == data.y).to(torch::kDouble);
     const auto validation = right.index_select(0, data.validation).mean().item<double>();
     if (validation > best_validation)
       best_validation = validation, test = right.index_select(0, data.test).mean().item<double>();
@@ -155,17 +168,23 @@ void train(const flags& given, const dataset& data, const batch_maker<Place>& ba
 }  // namespace
 
 int main(int argc, char** argv) {
-  return run_trainer(
-      argc, argv, usage, {{"--data", ""}, {"--epochs", "30"}, {"--seed", "0"}, {"--device", "cpu"}},
-      [](const flags& given) {
-        const auto ctx = std::make_shared<khop::cpu>();
-        const dataset data =
-            given.at("--data").empty() ? generate(*ctx) : load(*ctx, given.at("--data"));
+  return run_trainer(argc, argv, usage,
+                     {{"--data", ""},
+                      {"--rows", "float"},
+                      {"--epochs", "30"},
+                      {"--seed", "0"},
+                      {"--device", "cpu"}},
+                     [](const flags& given) {
+                       const auto ctx = std::make_shared<khop::cpu>();
+                       const dataset data = given.at("--data").empty()
+                                                ? generate(*ctx)
+                                                : load(*ctx, given.at("--data"));
 #ifdef WITH_CUDA
-        if (given.device().is_cuda()) return train(given, data, gpu_batches(data.graph));
+                       if (given.device().is_cuda())
+                         return train(given, data, gpu_batches(data.graph));
 #endif
-        train<khop::place::host>(given, data, [&](batch_plan plan) {
-          return run_with(ctx, data.graph, std::move(plan));
-        });
-      });
+                       train<khop::place::host>(given, data, [&](batch_plan plan) {
+                         return run_with(ctx, data.graph, std::move(plan));
+                       });
+                     });
 }

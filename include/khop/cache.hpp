@@ -24,8 +24,9 @@ struct cache_report {
 
 /// Copies the rows with the highest scores into the context's memory, as many as fit the budget.
 ///
-/// `scores` has an entry for each row, on the host. The cache replaces any that the feature had,
-/// and serves the contexts whose memory it is in. Updates through the feature reach it.
+/// `scores` has an entry for each row, on the host. The cache serves the contexts whose memory it
+/// is in. It replaces any that the feature had, except that each GPU can have its own. Updates
+/// through the feature reach them all.
 ///
 /// Throws invalid_argument for a wrong number of scores, or while the feature is being read.
 ///
@@ -34,27 +35,36 @@ template <context Ctx, integer_range Scores>
 void cache_rows(Ctx& ctx, const any_feature& table, byte_size budget, const Scores& scores) {
   const auto alone = table.table_to_change();
   auto hottest = detail::rows_to_cache(scores, table.num_rows(), table.table().row_bytes, budget);
-  alone->cache = nullptr;  // first, so that two never share the budget
-  alone->cache = detail::fill_cache(ctx, table.table(), budget.bytes, std::move(hottest));
+  const int device = typename Ctx::job(ctx).device();
+  std::erase_if(alone->caches.all,
+                [&](const auto& old) {  // first, so that two never share the budget
+                  return old->device == device || old->device < 0 || device < 0;
+                });
+  if (alone->caches.empty()) alone->caches = {};
+  detail::add_cache(ctx, alone.value, budget.bytes, std::move(hottest));
 }
 
-/// Frees a feature's cache, if it has one.
-inline void drop_cache(const any_feature& table) { table.table_to_change()->cache = nullptr; }
+/// Frees a feature's caches, if it has any.
+inline void drop_cache(const any_feature& table) { table.table_to_change()->caches = {}; }
 
 namespace detail {
 
-inline cache_report report_of(const row_cache* cache) {
-  if (cache == nullptr) return {};
-  const std::size_t rows = cache->ids.size();
-  const std::size_t hits = cache->hits;  // before the reads, which other threads count first
-  return {rows, cache->rows.size + rows * id_map::bytes_per_id, cache->reads, hits};
+inline void add_to_report(cache_report& report, const row_cache& cache) {
+  const std::size_t reads = cache.reads;  // a read that is under way may have counted only its hits
+  report.rows += cache.hottest.size();
+  report.bytes += cache.rows.size + cache.hottest.size() * row_cache::index_bytes;
+  report.reads += reads;
+  report.hits += lesser(std::atomic_ref(*cache.hits()).load(), reads);
 }
 
 }  // namespace detail
 
-/// Describes a feature's cache. Without one, every number is 0.
+/// Describes a feature's cache, or the total of those on several GPUs. Without one, every number is
+/// 0.
 [[nodiscard]] inline cache_report report_cache(const any_feature& table) {
-  return detail::report_of(table.table().cache.get());
+  cache_report report;
+  for (const auto& cache : table.table().caches.all) detail::add_to_report(report, *cache);
+  return report;
 }
 
 /// Counts how often each node is listed as a neighbor, modulo 2^32, as scores for cache_rows. In a

@@ -1,4 +1,4 @@
-// Floats of 16 bits, and element types as values, for tables and files whose type is known only at
+// Narrow floats, and element types as values, for tables and files whose type is known only at
 // run time.
 #pragma once
 
@@ -24,7 +24,7 @@ struct half {
     const std::uint32_t size = wide & 0x7FFFFFFF;
     std::uint32_t narrow = 0;
     if (size >= 0x47800000) {
-      narrow = size > 0x7F800000 ? 0x7E00 : 0x7C00;
+      narrow = size > 0x7F800000 ? 0x7E00 | (size >> 13 & 0x3FF) : 0x7C00;
     } else if (size >= 0x38800000) {
       narrow = detail::shift_rounding(size - 0x38000000, 13);
     } else if (size >= 0x33000000) {
@@ -66,10 +66,18 @@ struct bfloat16 {
   }
 };
 
+/// One byte of a table that khop::narrow has stored in 8 bits. Along the last dimension, n signed
+/// bytes are followed by the four bytes of a float, the scale. A value is its byte times the scale.
+struct scaled8 {
+  std::int8_t bits;  ///< A value from -127 to 127, or a part of a scale.
+
+  friend bool operator==(scaled8, scaled8) = default;
+};
+
 /// An element type as a value, which can be compared.
 struct dtype {
   /// NumPy's letter: 'b' is bool, 'i' signed, 'u' unsigned, 'f' float, 'c' complex and 'V' anything
-  /// else. khop adds 'B' for bfloat16.
+  /// else. khop adds 'B' for bfloat16 and 'Q' for scaled8.
   char kind = 'V';
   std::size_t size = 0;  ///< The bytes of one element.
 
@@ -89,6 +97,8 @@ template <>
 inline constexpr dtype dtype_of<half> = {'f', 2};
 template <>
 inline constexpr dtype dtype_of<bfloat16> = {'B', 2};
+template <>
+inline constexpr dtype dtype_of<scaled8> = {'Q', 1};
 
 /// std::complex, known by its members, since its header is slow to compile.
 template <class T>
@@ -100,6 +110,7 @@ inline std::string to_string(dtype type) {
   if (type.kind == 'b') return "bool";
   const char* const kind = type.kind == 'f'   ? "float"
                            : type.kind == 'B' ? "bfloat"
+                           : type.kind == 'Q' ? "scaled"
                            : type.kind == 'c' ? "complex"
                            : type.kind == 'i' ? "int"
                            : type.kind == 'u' ? "uint"

@@ -104,7 +104,9 @@ template <context Ctx, class Node, class Offset>
   }
   typename Ctx::job job(ctx);
   const auto found = find_edges_between(job, graph, lookup, {job.input(edges), edges.size()});
-  return {{job, graph, found.members}, imbalance == 0};
+  graph_with_holes<csc<Node, Offset>, Ctx::memory> rest(job, graph, found.members);
+  rest.complete(job);
+  return {std::move(rest), imbalance == 0};
 }
 
 }  // namespace khop

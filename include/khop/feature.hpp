@@ -118,6 +118,10 @@ class any_feature {
 template <class R, class T>
 concept range_of = contiguous<R> && std::is_same_v<element_of<R>, T>;
 
+/// An element type that read_as can convert: float, half, bfloat16 or scaled8.
+template <class T>
+concept converts_to_float = detail::is_convertible(dtype_of<T>);
+
 /// A table of `T` whose rows have any shape. It is a handle, as any_feature describes.
 ///
 /// The CPU reads host, mapped and pinned tables. A GPU reads device and pinned ones, and is waited
@@ -194,18 +198,24 @@ class feature : public any_feature {
 
   void read(KHOP_MISUSE) const = delete;  // takes (non-const ctx, array of integer ids[, out])
 
-  /// Gathers the rows of `ids`, and converts them to float on the way.
-  template <context Ctx, integer_range Ids = id_list>
-    requires std::is_same_v<T, half> || std::is_same_v<T, bfloat16> || std::is_same_v<T, float>
-  [[nodiscard]] array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids) const {
+  /// Gathers the rows of `ids`, and converts them to float or half on the way.
+  ///
+  /// Cost: a narrow table is read in its own width, so fewer bytes cross the bus or leave the RAM.
+  template <class To, context Ctx, integer_range Ids = id_list>
+    requires converts_to_float<T> && (std::is_same_v<To, float> || std::is_same_v<To, half>)
+  [[nodiscard]] array<To, Ctx::memory> read_as(Ctx& ctx, const Ids& ids) const {
     const auto reading = table_to_read();
-    const std::size_t count = detail::list_size(ids, "ids");
-    typename Ctx::job job(ctx);
-    auto out = job.template allocate<float>(table().row_shape.stacked(count));
-    detail::use_rows(job, table(), job.input(ids), count, [&](const auto& rows) {
-      reduce_rows<T>(job, rows, {nullptr, count, false}, out.data());
-    });
-    return out;
+    const detail::row_form form(reading, dtype_of<To>);
+    auto rows = ctx.template allocate<To>(form.dims.stacked(std::size(ids)));
+    detail::read_rows_as(ctx, reading, ids, form, detail::bytes_of(rows));
+    return rows;
+  }
+
+  /// The same as `read_as<float>`.
+  template <context Ctx, integer_range Ids = id_list>
+    requires converts_to_float<T>
+  [[nodiscard]] array<float, Ctx::memory> read_as_float(Ctx& ctx, const Ids& ids) const {
+    return read_as<float>(ctx, ids);
   }
 
   /// Sets row ids[i] to row i of `values`. The last of repeated ids wins. The write reaches a

@@ -81,6 +81,16 @@ class gpu {
     }
   }
 
+  // For khop's own use.
+
+  /// While this is set, reads and copies return once they are queued, and their checks go unseen.
+  void chain_calls(bool chains) { chains_calls_ = chains; }
+  detail::stream_mark mark() const { return detail::stream_mark(queue_); }
+  void drain() const noexcept {
+    const detail::device_scope current(device());
+    detail::cuda_ok(cudaStreamSynchronize(stream()));
+  }
+
  private:
   friend job;
   using pool = detail::stream_pool;
@@ -102,6 +112,11 @@ class gpu {
     return where == place::device ? *device_pool_ : *pinned_pool_;
   }
 
+  stream_handle side_stream() {
+    if (!side_stream_) side_stream_ = detail::borrow_stream(device());
+    return side_stream_.get();
+  }
+
   std::shared_ptr<CUstream_st> own_stream_;  ///< first, so that it outlives the pools
   detail::device_stream queue_;
   gpu_options options_;
@@ -110,6 +125,9 @@ class gpu {
   detail::open_pool<pool> pinned_pool_;
   std::shared_ptr<detail::pool_family> family_;
   detail::users users_;
+  std::shared_ptr<CUstream_st> side_stream_;
+  std::size_t multiprocessors_ = detail::count_multiprocessors(device());
+  bool chains_calls_ = false;
 };
 
 }  // namespace khop

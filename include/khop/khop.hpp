@@ -34,6 +34,7 @@
 #include "khop/memory.hpp"
 #include "khop/merge.hpp"
 #include "khop/mini_batch.hpp"
+#include "khop/narrow.hpp"
 #include "khop/negatives.hpp"
 #include "khop/node_memory.hpp"
 #include "khop/npy.hpp"

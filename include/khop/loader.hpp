@@ -58,6 +58,11 @@ class epoch_range {
       : running_(std::make_unique<running>(std::move(source), epoch, first)) {}
 
  private:
+  struct slot {
+    std::optional<batch_type> batch;
+    decltype(std::declval<Source&>().mark(std::declval<typename Source::worker&>())) mark{};
+  };
+
   struct running : detail::immovable {
     [[gnu::cold]] running(std::shared_ptr<Source> from, std::uint64_t number, std::size_t first)
         : source(std::move(from)),
@@ -67,28 +72,35 @@ class epoch_range {
           order(source->order(epoch)),
           crew(source->hire()),
           ring_size(source->depth() + 1),
-          ring(std::make_unique<std::optional<batch_type>[]>(ring_size)) {
+          ring(std::make_unique<slot[]>(ring_size)) {
       source->await_consumer();
-      queue.emplace(
-          first, source->batches(), source->workers(), source->depth(), source->leaves_a_core(),
-          [this](std::size_t index, std::size_t worker) {
-            if (source->workers() > 0) detail::lasting_reads::of_this_thread = &holds->reads;
-            ring[index % ring_size].emplace(source->make(*crew[worker], order, epoch, index));
-          });
+      queue.emplace(first, source->batches(), source->workers(), source->depth(),
+                    source->leaves_a_core(), [this](std::size_t index, std::size_t worker) {
+                      if (source->workers() > 0)
+                        detail::lasting_reads::of_this_thread = &holds->reads;
+                      slot& made = ring[index % ring_size];
+                      made.batch.emplace(source->make(*crew[worker], order, epoch, index));
+                      made.mark = source->mark(*crew[worker]);
+                    });
     }
     [[gnu::cold]] ~running() {
       queue.reset();
+      if (holds) source->drain(crew);
       ring.reset();
       source->dismiss(std::move(crew));
     }
 
     void advance() {
       if (current != nullptr) std::exchange(current, nullptr)->reset();
-      if (done == source->batches()) return holds.reset();
+      if (done == source->batches()) {
+        if (holds) source->drain(crew);
+        return holds.reset();
+      }
       if (source->workers() == 0) source->await_consumer();
       const std::size_t index = done++;
       queue->next();
-      current = &ring[index % ring_size];
+      source->deliver(ring[index % ring_size].mark);
+      current = &ring[index % ring_size].batch;
       source->report(epoch, done);
     }
 
@@ -100,7 +112,7 @@ class epoch_range {
     Source::crew crew;
 
     std::size_t ring_size;  ///< for the batches that are being made, and the present one
-    std::unique_ptr<std::optional<batch_type>[]> ring;
+    std::unique_ptr<slot[]> ring;
     std::optional<batch_type>* current = nullptr;
     std::optional<detail::prefetcher> queue;
   };

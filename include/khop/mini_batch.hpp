@@ -48,6 +48,9 @@ struct loader_options {
   std::size_t world_size = 1;
   /// Called on the caller's thread as each batch is handed over.
   std::function<void(const progress&)> on_progress = {};
+  /// `dtype_of<float>` or `dtype_of<half>`: what to convert node and edge features of float, half,
+  /// bfloat16 and scaled8 to. By default scaled8 becomes float, and the others stay as they are.
+  std::optional<dtype> read_as = std::nullopt;
 };
 
 /// One step's input: a sample, and the rows that were read for it.

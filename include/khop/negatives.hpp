@@ -81,6 +81,27 @@ class negative_sampler {
   /// Whether a negative may be an edge.
   bool allows_edges() const { return tables_.allows_edges; }
 
+  // For khop's own use.
+
+  /// For checked sources in the job's memory. It does not wait.
+  template <class Job, class Id>
+  array<Node, Job::memory> queue_draws(Job& job, view<const Id> sources, const Time* times,
+                                       const std::int64_t* avoided, std::size_t each,
+                                       std::uint64_t seed, bool mask_impossible) const {
+    using namespace detail;
+    auto out = job.template allocate<Node>({sources.size(), each});
+    const std::uint64_t key = derive_key(seed, purpose::negatives, 0, 1);
+    job.for_each(divide_up(sources.size(), Job::lockstep),
+                 draw_negatives<decltype(view_for(job)), Node, Time, Id>{
+                     view_for(job), sources, avoided, times, each, Job::lockstep, key, out.data()},
+                 16 * Job::lockstep * lesser(each + 1, 16));
+    if (!mask_impossible && each > 0) {
+      job.require(sources.size(), has_negative<Node, Id>{sources.data(), out.data(), each},
+                  {"sources", "it has no possible negative; .mask_impossible gives it -1"});
+    }
+    return out;
+  }
+
   /// The tables, for a backend; throws if that backend cannot read them.
   template <class Job>
   auto view_for(const Job& job) const {
@@ -133,22 +154,8 @@ class negative_sampler {
     const id* const ids = job.input(sources);
     require_below(job, ids, count, tables_.space.num_src, "sources");
     const auto avoided = options.avoid.load(job);
-    auto out = job.template allocate<Node>({count, each});
-    const std::uint64_t key = derive_key(seed_or_next(ctx, options.seed), purpose::negatives, 0, 1);
-    job.for_each(divide_up(count, Job::lockstep),
-                 draw_negatives<decltype(view_for(job)), Node, Time, id>{view_for(job),
-                                                                         {ids, count},
-                                                                         avoided.data(),
-                                                                         times,
-                                                                         each,
-                                                                         Job::lockstep,
-                                                                         key,
-                                                                         out.data()},
-                 16 * Job::lockstep * lesser(each + 1, 16));
-    if (!options.mask_impossible && each > 0) {
-      job.require(count, has_negative<Node, id>{ids, out.data(), each},
-                  {"sources", "it has no possible negative; .mask_impossible gives it -1"});
-    }
+    auto out = queue_draws(job, view<const id>(ids, count), times, avoided.data(), each,
+                           seed_or_next(ctx, options.seed), options.mask_impossible);
     job.wait();
     return out;
   }

@@ -108,7 +108,7 @@ class mailbox : public detail::node_state {
     auto counts = received().read(ctx, ids);
     typename Ctx::job job(ctx);
     require_all_updatable(job);
-    if (mail().table().cache || times().table().cache)
+    if (!mail().table().caches.empty() || !times().table().caches.empty())
       fail("a mailbox cannot have a cache: call khop::drop_cache");
     const auto sorted =
         order_by(job, counts.size(), id_key<element_of<Ids>>{job.input(ids)}, num_nodes());

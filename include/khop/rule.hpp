@@ -45,6 +45,18 @@ class generator {
     }
   }
 
+  // For khop's own use.
+
+  KHOP_HOST_DEVICE constexpr std::uint64_t words_drawn() const { return drawn_; }
+
+  /// The generator as it will be after so many more words.
+  KHOP_HOST_DEVICE constexpr generator after(std::uint64_t words) const {
+    generator later(key_, stream_);
+    later.drawn_ = (drawn_ + words) / 4 * 4;
+    while (later.drawn_ < drawn_ + words) later.next32();
+    return later;
+  }
+
  private:
   KHOP_SELDOM KHOP_HOST_DEVICE std::uint64_t below_wide(std::uint64_t range) {
     for (;;) {

@@ -12,6 +12,13 @@
 
 namespace khop {
 
+namespace detail {
+
+template <class Rule>
+struct team_rule;
+
+}  // namespace detail
+
 /// Picks `fanout` distinct edges of a node, with each subset equally likely. A node with no more
 /// than that gives all of them, as stored.
 ///
@@ -40,9 +47,14 @@ class uniform {
     return {whole ? edges.degree : fanout_, edges.degree, whole};
   }
 
+  /// The highest offset that a draw can give when `left` picks remain.
+  KHOP_HOST_DEVICE std::size_t last_for(std::size_t degree, std::size_t left) const {
+    return degree - (replace_ ? 1 : left);
+  }
+
   KHOP_HOST_DEVICE void pick(std::size_t degree, generator& random, picks& out) const {
     for (std::size_t left = out.wanted(); left > 0; --left) {
-      const std::size_t last = degree - (replace_ ? 1 : left);
+      const std::size_t last = last_for(degree, left);
       const std::size_t drawn = random.below(last + 1);
       if (replace_) {
         out.push(drawn);
@@ -85,8 +97,8 @@ class most_recent {
 
 /// Picks uniformly among the edges that a mask allows. The others do not count toward the degree.
 ///
-/// Cost: it reads each column whole, which one GPU thread does slowly for a hub. The mask may
-/// change between calls; for one that does not, a weight_index of it is faster.
+/// Cost: it reads each column whole. The mask may change between calls; for one that does not, a
+/// weight_index of it is faster.
 class masked {
  public:
   /// `mask` has a byte or bool for each edge id, where the context can read it, and 0 forbids the
@@ -123,14 +135,10 @@ class masked {
   template <class Node>
   KHOP_HOST_DEVICE selection<state<Node>> plan(column<Node> edges, query asked) const {
     const std::uint64_t first_bits = bits_from(edges, 0);
-    column<Node> allowed = edges;
-    allowed.degree = detail::count_bits(first_bits);
+    std::size_t allowed = detail::count_bits(first_bits);
     for (std::size_t at = 64; at < edges.degree; at += 64)
-      allowed.degree += detail::count_bits(bits_from(edges, at));
-    const auto among = among_.plan(allowed, asked);
-    return {among.count,
-            {edges, first_bits, allowed.degree, among.as_stored},
-            among.as_stored && allowed.degree == edges.degree};
+      allowed += detail::count_bits(bits_from(edges, at));
+    return plan_among(allowed, edges, asked, first_bits);
   }
 
   /// Picks ranks among the allowed edges, and then finds the edges of those ranks, 64 at a time.
@@ -165,8 +173,27 @@ class masked {
   }
 
  private:
+  friend detail::team_rule<masked>;
+
   masked(uniform among, const detail::placed_bytes& mask)
       : among_(among), mask_(mask.data, mask.size), where_(mask.where), owner_(mask.owner) {}
+
+  template <class Node>
+  KHOP_HOST_DEVICE selection<state<Node>> plan_among(std::size_t allowed, const column<Node>& edges,
+                                                     query asked, std::uint64_t first_bits) const {
+    column<Node> rest = edges;
+    rest.degree = allowed;
+    const auto among = among_.plan(rest, asked);
+    return {among.count,
+            {edges, first_bits, allowed, among.as_stored},
+            among.as_stored && allowed == edges.degree};
+  }
+
+  template <class Node>
+  KHOP_HOST_DEVICE bool allows(const column<Node>& edges, std::size_t offset) const {
+    const std::size_t id = edges.flat_edge_id(offset);
+    return id < mask_.size() && mask_[id] != std::byte{0};
+  }
 
   /// A bit for each of up to 64 edges from the offset `at` on: set if the mask allows it.
   template <class Node>
@@ -178,10 +205,7 @@ class masked {
         bits |= nonzero_bytes(&mask_[edges.first + at + i]) << i;
       return size == 64 ? bits : bits & ((std::uint64_t{1} << size) - 1);
     }
-    for (std::size_t i = size; i-- > 0;) {
-      const std::size_t id = edges.flat_edge_id(at + i);
-      bits = 2 * bits + std::uint64_t{id < mask_.size() && mask_[id] != std::byte{0}};
-    }
+    for (std::size_t i = size; i-- > 0;) bits = 2 * bits + std::uint64_t{allows(edges, at + i)};
     return bits;
   }
 
@@ -203,7 +227,7 @@ class masked {
 /// picks the neighbors with the smallest. Columns then agree on their picks, so a batch has fewer
 /// nodes. The picks come in stored order. It cannot be the step of a walk.
 ///
-/// Cost: it reads each column whole, which one GPU thread does slowly for a hub.
+/// Cost: it reads each column whole.
 class labor {
  public:
   labor() = default;
@@ -223,18 +247,23 @@ class labor {
     return {detail::lesser(edges.degree, fanout_), edges, edges.degree <= fanout_ || fanout_ == 0};
   }
 
-  /// Keeps a heap of words that hold a number above an offset. A column of 2^32 edges or more gives
-  /// up the low bits of the numbers.
+  /// The edges with the least of these words win. A word has the neighbor's number above the bits
+  /// in `offsets`, which hold the offset.
+  template <class Node>
+  KHOP_HOST_DEVICE static std::size_t word_of(const column<Node>& edges, std::size_t offset,
+                                              std::uint64_t key, std::size_t offsets = 0xFFFFFFFF) {
+    const std::size_t number =
+        detail::labor_hash(key, detail::as_size(edges.row[edges.position(offset)]));
+    return (number << 32 & ~offsets) | offset;
+  }
+
+  /// Keeps a heap of words. A column of 2^32 edges or more gives up the low bits of the numbers.
   template <class Node>
   KHOP_HOST_DEVICE static void pick(const column<Node>& edges, generator& random, picks& out) {
     std::size_t offsets = 0xFFFFFFFF;
     while (offsets < edges.degree) offsets = 2 * offsets + 1;
     const auto word = [&](std::size_t offset) {
-      return (std::size_t{detail::labor_hash(random.key(),
-                                             detail::as_size(edges.row[edges.position(offset)]))}
-                  << 32 &
-              ~offsets) |
-             offset;
+      return word_of(edges, offset, random.key(), offsets);
     };
     std::size_t* const heap = out.words();
     const std::size_t k = out.wanted();

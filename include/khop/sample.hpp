@@ -87,8 +87,7 @@ template <context Ctx, takes_times Graph, class Nodes = id_list,
 /// Throws invalid_argument for a seed that is no node, for a graph that the context cannot read,
 /// and if the batch could pass max_batch_nodes.
 ///
-/// Cost: in proportion to the batch, whatever the graph's size. A GPU waits once, or in a typed
-/// graph twice for each hop.
+/// Cost: in proportion to the batch, whatever the graph's size. A GPU waits once.
 template <context Ctx, class Graph, class Seeds = seeds_for<Graph>, class Hops = fanouts_for<Graph>>
   requires(!takes_times<Graph>)
 [[nodiscard]] auto sample_blocks(Ctx& ctx, const Graph& graph, const Seeds& seeds, const Hops& hops,

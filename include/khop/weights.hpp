@@ -117,18 +117,14 @@ class weighted {
 
   template <class Node>
   KHOP_HOST_DEVICE selection<state> plan(column<Node> edges, query asked) const {
-    const std::size_t most_whole = counts_.replace() ? 0 : bound();
     std::size_t positive = edges.degree;
     if (index_.has_zeros) {
       positive = 0;
       for (std::size_t at = next_positive(edges, edges.first);
-           at < edges.end() && positive <= most_whole; at = next_positive(edges, at + 1))
+           at < edges.end() && positive <= most_whole(); at = next_positive(edges, at + 1))
         ++positive;
     }
-    const bool whole = positive <= most_whole;
-    return {whole ? positive : bound(),
-            {edges, asked.first_column + asked.node, whole},
-            whole && positive == edges.degree};
+    return plan_among(positive, edges, asked);
   }
 
   KHOP_HOST_DEVICE void pick(const state& from, generator& random, picks& out) const {
@@ -154,6 +150,23 @@ class weighted {
   }
 
  private:
+  friend detail::team_rule<weighted>;
+
+  KHOP_HOST_DEVICE std::size_t most_whole() const { return counts_.replace() ? 0 : bound(); }
+  KHOP_HOST_DEVICE static std::size_t most_tries(std::size_t wanted) { return 3 * wanted + 8; }
+
+  KHOP_HOST_DEVICE selection<state> plan_among(std::size_t positive, const edge_run& edges,
+                                               query asked) const {
+    const bool whole = positive <= most_whole();
+    return {whole ? positive : bound(),
+            {edges, asked.first_column + asked.node, whole},
+            whole && positive == edges.degree};
+  }
+
+  KHOP_HOST_DEVICE bool is_positive(std::size_t at) const {
+    return index_.tickets[at + 1] != index_.tickets[at];
+  }
+
   /// The edge that holds a ticket, counted from those of the position `first`; or `end`.
   KHOP_HOST_DEVICE std::size_t holder(std::size_t first, std::size_t end,
                                       std::uint32_t ticket) const {
@@ -165,25 +178,32 @@ class weighted {
 
   KHOP_HOST_DEVICE std::size_t next_positive(const edge_run& edges, std::size_t at) const {
     for (; at < edges.end(); ++at) {
-      if (index_.tickets[at + 1] == index_.tickets[at]) at = holder(at, edges.end(), 0);
+      if (!is_positive(at)) at = holder(at, edges.end(), 0);
       if (!edges.is_hole(at)) break;
     }
     return at;
   }
 
-  KHOP_HOST_DEVICE void draw_tickets(const state& from, generator& random, picks& out) const {
+  /// A position, or `unbounded` if the ticket is thrown away.
+  KHOP_HOST_DEVICE std::size_t draw_ticket(const state& from, generator& random) const {
     const edge_run& edges = from.edges;
     const std::uint32_t* const tickets = index_.tickets;
     const std::uint32_t total = tickets[edges.end()] - tickets[edges.first];
-    for (std::size_t tries = 3 * out.wanted() + 8; tries > 0 && out.size() < out.wanted();
+    const auto ticket = static_cast<std::uint32_t>(random.below(total));
+    const std::size_t at = holder(edges.first, edges.end(), ticket);
+    const bool last = tickets[at + 1] - tickets[edges.first] == ticket + 1;
+    if (last &&
+        random.fraction() >= index_.scaled(from.node, at) - (tickets[at + 1] - tickets[at] - 1))
+      return unbounded;
+    return edges.is_hole(at) ? unbounded : at;
+  }
+
+  KHOP_HOST_DEVICE void draw_tickets(const state& from, generator& random, picks& out) const {
+    const edge_run& edges = from.edges;
+    for (std::size_t tries = most_tries(out.wanted()); tries > 0 && out.size() < out.wanted();
          --tries) {
-      const auto ticket = static_cast<std::uint32_t>(random.below(total));
-      const std::size_t at = holder(edges.first, edges.end(), ticket);
-      const bool last = tickets[at + 1] - tickets[edges.first] == ticket + 1;
-      if (last &&
-          random.fraction() >= index_.scaled(from.node, at) - (tickets[at + 1] - tickets[at] - 1))
-        continue;
-      if (edges.is_hole(at)) continue;
+      const std::size_t at = draw_ticket(from, random);
+      if (at == unbounded) continue;
       if (counts_.replace()) {
         out.push(at - edges.first);
       } else {

@@ -49,13 +49,25 @@ TEST_CASE("a stream brings its device", "[gpu]") {
                     "the stream is of GPU 1");
 }
 
-TEST_CASE("a cache on one GPU leaves the table to the others", "[gpu]") {
+TEST_CASE("each GPU has its own cache, which every update reaches", "[gpu]") {
   khop::gpu first({.device = 0}), second({.device = 1});
   khop::feature x(test::iota(4, 10));
   khop::pin(first, x);
   khop::cache_rows(first, x, 1000, test::iota(4));
   CHECK(values(khop::to_host(second, x.read(second, ids{3, 0}))) == ids{13, 10});
-  test::check_error([&] { return x.update(second, ids{1}, ids{0}); }, "on the same device");
+  khop::cache_rows(second, x, 2 * (8 + 16), ids{1, 1, 0, 0});
+  khop::cache_rows(first, x, 3 * (8 + 16), ids{1, 0, 1, 1});
+  CHECK(khop::report_cache(x).rows == 5);
+  const auto check_both = [&](const ids& expected) {
+    for (khop::gpu* gpu : {&first, &second})
+      CHECK(values(khop::to_host(*gpu, x.read(*gpu, test::iota(4)))) == expected);
+  };
+  x.update(second, khop::to_device(second, ids{20, 23}), ids{0, 3});
+  check_both({20, 11, 12, 23});
+  CHECK(khop::report_cache(x).hits == 5);
+  x.update(first, test::iota(4, 30));
+  check_both(test::iota(4, 30));
+  CHECK(khop::report_cache(x).rows == 5);
 }
 
 TEST_CASE("a borrowed read-only mapping is pinned", "[gpu]") {

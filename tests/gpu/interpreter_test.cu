@@ -8,15 +8,90 @@ using test::ids;
 using test::own_stream;
 using test::values;
 
-TEST_CASE("a bounded batch waits once", "[gpu]") {
-  khop::gpu gpu;
-  const auto graph = test::graph_for(gpu, test::star(3));
-  const auto seeds = khop::to_device(gpu, ids{0});
+namespace {
+
+ptx::counts cost_of(const auto& call) {
   ptx::take_counts();
-  std::ignore = khop::sample_blocks(gpu, graph, seeds, {15, 10, 5});
-  CHECK(ptx::take_counts().waits == 1);
-  std::ignore = khop::sample_subgraph(gpu, graph, seeds, {15, 10, 5});
-  CHECK(ptx::take_counts().waits == 1);
+  std::ignore = call();
+  return ptx::take_counts();
+}
+
+}  // namespace
+
+TEST_CASE("a batch of three hops takes 7 launches and one wait", "[gpu]") {
+  khop::gpu gpu;
+  const auto graph = test::graph_for(gpu, test::random_edges(500, 9000, 1));
+  const auto blocks = cost_of([&] { return khop::sample_blocks(gpu, graph, {0, 9}, {15, 10, 5}); });
+  CHECK((blocks.launches == 7 && blocks.waits == 1));
+  const auto joined =
+      cost_of([&] { return khop::sample_subgraph(gpu, graph, {0, 9}, {15, 10, 5}); });
+  CHECK((joined.launches == 8 && joined.waits == 1));
+}
+
+TEST_CASE("typed, timed and link batches wait once", "[gpu]") {
+  khop::gpu gpu;
+  const test::edges list = test::random_edges(500, 9000, 1);
+  const auto graph = khop::typed_builder<std::int32_t, std::int64_t>()
+                         .add_nodes("a", 500)
+                         .add_nodes("b", 500)
+                         .add_edges({"a", "to", "b"}, list.src, list.dst, test::iota(9000))
+                         .add_reverse("to", "from")
+                         .build(gpu);
+  const khop::link_index in_time(gpu, graph, "to");
+  const khop::link_index plain(gpu, test::graph_for(gpu, list));
+  const ids two{3, 4}, when{8000, 9000};
+  CHECK(cost_of([&] {
+          return khop::sample_blocks(gpu, graph, {{"a", two, when}}, {4, 3, 2});
+        }).waits == 1);
+  CHECK(cost_of([&] {
+          return khop::sample_link_blocks(gpu, plain, {two, two}, {4, 3, 2});
+        }).waits == 1);
+  CHECK(cost_of([&] {
+          return khop::sample_link_blocks(gpu, in_time, {two, two, when}, {4, 3, 2},
+                                          {.inclusive = true});
+        }).waits == 1);
+}
+
+TEST_CASE("a loader waits once for each batch, whatever it reads", "[gpu]") {
+  khop::gpu gpu;
+  khop::feature x(test::iota(10));
+  khop::pin(gpu, x);
+  khop::cache_rows(gpu, x, 3 * (8 + 16), test::iota(10));
+  const auto waits_for = [&](std::size_t batches) {
+    const khop::loader loader(
+        gpu, test::iota(batches), khop::block_sampler(test::graph_for(gpu, test::star(9)), {3}),
+        {{"x", x}}, {.batch_size = 1, .features = {"x"}, .labels = {"x"}, .workers = 1});
+    return cost_of([&] { return std::ranges::distance(loader.epoch(0)); }).waits;
+  };
+  CHECK(waits_for(9) == waits_for(2) + 7);
+}
+
+TEST_CASE("no thread reads a hub alone", "[gpu]") {
+  constexpr std::size_t degree = 20'000;
+  khop::gpu gpu;
+  const auto hub = test::graph_for(gpu, test::star(degree));
+  std::vector<std::uint8_t> ones(degree, 1);
+  ones[0] = 0;
+  const auto mask = khop::to_device(gpu, ones);
+  const auto longest = [&](const auto& rule) {
+    return cost_of([&] { return khop::sample_neighbors(gpu, hub, {0}, rule); }).longest_thread;
+  };
+  CHECK(longest(khop::labor(10)) < degree);
+  CHECK(longest(khop::masked(mask, 10)) < degree);
+  CHECK(longest(khop::uniform(degree / 4)) < degree);
+  CHECK(longest(khop::weight_index(gpu, hub, mask)(-1)) < degree);
+  CHECK(cost_of([&] { return khop::weight_index(gpu, hub, mask); }).longest_thread < degree);
+}
+
+TEST_CASE("only the misses of a cache cross the bus, in their stored width", "[gpu]") {
+  khop::gpu gpu;
+  khop::cpu cpu;
+  auto x = khop::narrow<khop::scaled8>(cpu, khop::feature(std::vector<float>(6000), {100, 60}));
+  x = khop::to_pinned(gpu, x);
+  khop::cache_rows(gpu, x, 25 * (64 + 16), test::iota(100));
+  const std::size_t count_of_hits = sizeof(std::size_t);
+  CHECK(cost_of([&] { return x.read_as<float>(gpu, test::iota(100)); }).bus_bytes ==
+        75 * 64 + count_of_hits);
 }
 
 TEST_CASE("a hundred relations cost as many launches as two", "[gpu]") {

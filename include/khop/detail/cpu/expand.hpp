@@ -246,4 +246,16 @@ auto expand_view(cpu_job& job, const Graph& graph, const Queries& queries, const
   return cpu_hop(job, graph, queries, rule, request).run(labels);
 }
 
+template <class Node, class Offset>
+void join_hops(cpu_job& job, const list<hop_edges<Node, Offset>>& hops, std::size_t /*most_edges*/,
+               edge_lists<Node, Offset> out) {
+  for (std::size_t at = 0; const hop_edges<Node, Offset>& hop : hops) {
+    const std::size_t edges = hop.edges.get();
+    job.copy(out.src + at, bytes_of(view(hop.row, edges)));
+    if (out.edge_ids != nullptr) job.copy(out.edge_ids + at, bytes_of(view(hop.edge_ids, edges)));
+    job.number_rows(hop.colptr, hop.queries, edges, out.dst + at, hop.first_query);
+    at += edges;
+  }
+}
+
 }  // namespace khop::detail

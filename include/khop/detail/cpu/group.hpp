@@ -43,8 +43,9 @@ array<std::size_t> starts_if_ascending(cpu_job& job, std::size_t size, const Key
 }
 
 template <class KeyOf>
-grouping<place::host> group_by_key(cpu_job& job, std::size_t size, const KeyOf& key_of,
+grouping<place::host> group_by_key(cpu_job& job, bounded_size positions, const KeyOf& key_of,
                                    std::size_t groups) {
+  const std::size_t size = positions.get();
   grouping<place::host> out{starts_if_ascending(job, size, key_of, groups),
                             job.allocate<std::size_t>(size)};
   std::size_t* const members = out.members.data();
@@ -60,12 +61,13 @@ grouping<place::host> group_by_key(cpu_job& job, std::size_t size, const KeyOf& 
 
 /// By a bit for each possible id, unless those are far more than the ids.
 template <class Id>
-distinct_values<Id> distinct_ids(cpu_job& job, const Id* ids, std::size_t size, std::size_t limit) {
+found_distinct<Id, place::host> find_distinct(cpu_job& job, const Id* ids, std::size_t size,
+                                              std::size_t limit) {
   struct word {
     std::uint64_t bits;
     std::size_t before;
   };
-  if (limit / 256 > size) return distinct_ids<cpu_job, Id>(job, ids, size, limit);
+  if (limit / 256 > size) return find_distinct<cpu_job, Id>(job, ids, size, limit);
   auto words = job.allocate<word>(limit / 64 + 1);
   std::ranges::fill(words, word{});
   const auto bit = [](Id id) { return std::uint64_t{1} << as_size(id) % 64; };
@@ -81,7 +83,7 @@ distinct_values<Id> distinct_ids(cpu_job& job, const Id* ids, std::size_t size, 
       },
       2);
   for (std::size_t i = 0; i < size; ++i) out.values[as_size(out.inverse[i])] = ids[i];
-  return out;
+  return {std::move(out), count};
 }
 
 }  // namespace khop::detail

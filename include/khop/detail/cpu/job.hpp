@@ -26,6 +26,14 @@ class cpu_job : public job_uses {
     if (!labels_.empty()) ctx_.shared_->tables.take_back(labels_);
   }
 
+  /// The CPU knows every size, and has nothing to guess.
+  template <class Call>
+  static auto with_guesses(cpu& ctx, const Call& call) {
+    cpu_job job(ctx);
+    return call(job);
+  }
+
+  static int device() { return -1; }
   isa instruction_set() const { return ctx_.isa_; }
   label_table& labels() {
     if (labels_.empty()) ctx_.shared_->tables.lend(labels_);
@@ -137,9 +145,15 @@ class cpu_job : public job_uses {
         [&](std::size_t begin, std::size_t end) { sweep(instruction_set(), f, begin, end); }, cost);
   }
 
+  template <class F>
+  void for_each_or(bounded_size size, const F& f, const auto& /*otherwise*/) {
+    for_each(size, f);
+  }
+
   /// Atomic updates pay off only on many threads.
   template <class F>
-  void tally(std::size_t size, const F& f) {
+  void tally(bounded_size calls, const F& f) {
+    const std::size_t size = calls.get();
     if (workers_for(size, 2 * tile) > 4) return for_each(size, with_access<F, shared_access>{f});
     sweep(instruction_set(), with_access<F, sole_access>{f}, 0, size);
   }
@@ -157,12 +171,11 @@ class cpu_job : public job_uses {
 
   template <class Offset, class T>
   void number_rows(const Offset* colptr, bounded_size rows, bounded_size edges, T* all,
-                   bounded_size first_edge = 0, bounded_size first_row = 0) {
+                   bounded_size first_row = 0) {
     for_ranges(edges.get(), [&](std::size_t begin, std::size_t end) {
       const std::size_t row = count_below(colptr + 1, rows.get(), begin + 1);
       run_widest<fill_runs>(instruction_set(), colptr + row + 1,
-                            static_cast<T>(first_row.get() + row), begin, end,
-                            all + first_edge.get());
+                            static_cast<T>(first_row.get() + row), begin, end, all);
     });
   }
 
@@ -193,7 +206,10 @@ class cpu_job : public job_uses {
   static bounded_size size_at(const std::size_t* computed, std::size_t /*bound*/) {
     return *computed;
   }
-  static bounded_size sum(bounded_size a, bounded_size b) { return a.get() + b.get(); }
+  static bounded_size guess_size(const std::size_t* computed, std::size_t /*guess*/) {
+    return *computed;
+  }
+  static bounded_size affordable(bounded_size most, std::size_t /*bytes_each*/) { return most; }
 
   template <class Test>
   void require(bounded_size size, const Test& test, const complaint& otherwise) {
@@ -203,7 +219,13 @@ class cpu_job : public job_uses {
     }
   }
 
+  template <class T>
+  static view<const T> for_host(const array<T>& values) {
+    return {values.data(), values.size()};
+  }
+
   static void wait() {}
+  static void finish() {}
   static void fit(auto& /*result*/) {}
   static std::size_t size(bounded_size size) { return size.get(); }
 

@@ -59,6 +59,16 @@ struct avx2_lanes {
                << 16);
   }
 
+  [[gnu::target("avx2")]] static void widen(const scaled8* from, floats& to) {
+    to = floats(_mm256_cvtepi32_ps(
+        _mm256_cvtepi8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)))));
+  }
+
+  [[gnu::target("avx2,f16c")]] static void round_to_half(const float* from, half* to) {
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
+                     _mm256_cvtps_ph(_mm256_loadu_ps(from), _MM_FROUND_TO_NEAREST_INT));
+  }
+
   /// A bit for each lane in which a is at most b.
   [[gnu::target("avx2")]] static unsigned at_most(const words& a, const words& b) {
     return static_cast<unsigned>(_mm256_movemask_ps(__m256(a <= b)));
@@ -151,6 +161,16 @@ struct avx512_lanes : avx2_lanes {
         << 16);
   }
 
+  [[gnu::target("avx512f")]] static void widen(const scaled8* from, floats& to) {
+    to = floats(_mm512_cvtepi32_ps(
+        _mm512_cvtepi8_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)))));
+  }
+
+  [[gnu::target("avx512f")]] static void round_to_half(const float* from, half* to) {
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
+                        _mm512_cvtps_ph(_mm512_loadu_ps(from), _MM_FROUND_TO_NEAREST_INT));
+  }
+
   [[gnu::target("avx512f")]] static unsigned at_most(const words& a, const words& b) {
     return _mm512_cmple_epu32_mask(__m512i(a), __m512i(b));
   }
@@ -191,15 +211,6 @@ bool run_vectorized([[maybe_unused]] isa set, [[maybe_unused]] Args... args) {
   if (set == isa::avx2) avx2_lanes::run<Algorithm>(args...);
 #endif
   return set != isa::scalar;
-}
-
-/// For an algorithm that also runs as scalar code, and gains nothing from AVX-512.
-template <class Algorithm, class... Args>
-[[gnu::noinline]] void run_up_to_avx2([[maybe_unused]] isa set, Args... args) {
-#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
-  if (set != isa::scalar) return avx2_lanes::run<Algorithm>(args...);
-#endif
-  Algorithm::template run<void>(args...);
 }
 
 /// As run_vectorized, for an algorithm that also runs as scalar code, with void for `Lanes`.

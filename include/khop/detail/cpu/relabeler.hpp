@@ -117,7 +117,8 @@ class cpu_relabeler {
 };
 
 template <class Node>
-cpu_relabeler<Node> relabeler(cpu_job& job, array<Node> seeds, std::size_t num_nodes) {
+cpu_relabeler<Node> relabeler(cpu_job& job, array<Node> seeds, std::size_t num_nodes,
+                              const std::size_t* /*exact*/ = nullptr) {
   return {job, std::move(seeds), num_nodes};
 }
 

@@ -1,7 +1,6 @@
 // The loops under a job's for_each, total, require and number_rows. A functor that says that it is
 // `elementwise` (a little arithmetic on consecutive elements, giving at most 1) gets a loop in a
-// form that g++ vectorises at -O2, compiled for AVX2 too. Wider vectors would gain
-// nothing, since such loops wait for memory.
+// form that g++ vectorises at -O2, compiled for each instruction set.
 #pragma once
 
 #include "khop/detail/cpu/lanes.hpp"
@@ -20,7 +19,8 @@ std::size_t term_of(const F& f, std::size_t i) {
 struct sweep_lanes {
   template <class Lanes, class F>
   static void run(const F f, std::size_t begin, std::size_t end, std::size_t* total) {
-    const unsigned sum = strides<64>(f, begin, end);
+    unsigned sum = strides<512>(f, begin, end);
+    sum += strides<32>(f, begin, end);
     *total = sum + strides<1>(f, begin, end);
   }
 
@@ -44,7 +44,7 @@ template <class F>
 std::size_t sweep([[maybe_unused]] isa set, const F f, std::size_t begin, std::size_t end) {
   std::size_t total = 0;
   if constexpr (requires { F::elementwise; }) {
-    run_up_to_avx2<sweep_lanes>(set, f, begin, end, &total);
+    run_widest<sweep_lanes>(set, f, begin, end, &total);
   } else {
     for (std::size_t i = begin; i < end; ++i) total += term_of(f, i);
   }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "khop/utilities.hpp"
+#include "khop/detail/feature/row_cache.hpp"
 
 namespace khop::detail {
 
@@ -56,7 +56,7 @@ std::vector<std::int64_t> rows_to_cache(const Scores& scores, std::size_t num_ro
   static_assert(place_of<Scores> != place::device, "copy the scores with khop::to_host");
   if (list_size(scores, "scores") != num_rows)
     fail("there are ", std::size(scores), " scores for ", num_rows, " rows");
-  const std::size_t fit = budget.bytes / (row_bytes + id_map::bytes_per_id);
+  const std::size_t fit = budget.bytes / (row_bytes + row_cache::index_bytes);
   return hottest_ids(view<const element_of<Scores>>(data_of(scores), num_rows),
                      std::min({fit, num_rows, max_batch_nodes}));
 }

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <atomic>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,23 +12,11 @@
 #include <utility>
 #include <vector>
 
-#include "khop/detail/io/file.hpp"
-#include "khop/utilities.hpp"
+#include "khop/detail/feature/row_cache.hpp"
 
 namespace khop::detail {
 
 using notes_type = std::map<std::string, std::string>;
-
-/// Copies of some rows, in the memory of one backend. Row i is that of the id at position i.
-struct row_cache {
-  std::size_t budget;
-  id_map ids;
-  placed_bytes rows;
-  std::unique_ptr<file> claim;  ///< on the table's file, so that no one else updates it
-  unsigned forks = fork_safe_mutex::forks();
-  std::atomic<std::size_t> reads = 0;
-  std::atomic<std::size_t> hits = 0;
-};
 
 struct feature_table {
   placed_bytes memory;
@@ -41,7 +28,7 @@ struct feature_table {
   bool flat = false;  ///< it came, and is saved, with one dimension
   notes_type metadata;
   std::optional<notes_type> file_metadata;  ///< what the file has, if it is mapped for writing
-  std::shared_ptr<row_cache> cache;
+  row_caches caches;
   std::size_t spare_bytes = 0;  ///< owned, past the end of `memory`
 
   feature_table(dtype element, const shape& dims, std::size_t values) : type(element) {
@@ -58,7 +45,7 @@ struct feature_table {
   feature_table over(placed_bytes other) const {
     feature_table moved = *this;
     moved.memory = std::move(other);
-    moved.cache = nullptr;
+    moved.caches = {};
     if (moved.memory.backing != memory.backing) moved.file_metadata.reset();
     moved.spare_bytes = 0;
     return moved;
@@ -69,43 +56,75 @@ struct feature_table {
 template <class Id>
 struct locate_row {
   row_source<Id> uncached;
-  const std::uint32_t* positions;
+  slot_map slots;
   const std::byte* cached_rows;
   const std::byte** addresses;
 
   KHOP_HOST_DEVICE std::size_t operator()(std::size_t i) const {
-    const std::size_t hit = positions[i] != vacant_slot ? 1 : 0;
-    const std::byte* const both[] = {uncached[i],
-                                     cached_rows + positions[i] * hit * uncached.width};
+    const std::uint32_t slot = slots.find(as_size(uncached.ids[i]));
+    const std::size_t hit = slot != vacant_slot ? 1 : 0;
+    const std::byte* const both[] = {uncached[i], cached_rows + slot * hit * uncached.width};
     addresses[i] = both[hit];
     return hit;
   }
 };
 
-/// Checks the ids, calls use(row_source) to queue work on their rows, and waits. A cache serves the
-/// device whose memory it is in.
+struct add_size {
+  bounded_size term;
+  std::size_t* sum;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t /*only*/) const { atomic_add(sum, term.get()); }
+};
+
+/// Checks the ids, calls use(row_source) to queue work on their rows, and finishes the job. A cache
+/// serves the device whose memory it is in.
 template <class Job, class Id, class Use>
 void use_rows(Job& job, const feature_table& table, const Id* ids, std::size_t count,
               const Use& use) {
   job.check_readable(table.memory, "the feature");
   require_below(job, ids, count, table.num_rows, "ids");
-  row_cache* const cache = table.cache && job.owns(table.cache->rows) ? table.cache.get() : nullptr;
+  row_cache* const cache = table.caches.of(job);
   row_source<Id> rows{table.memory.data, table.row_bytes, ids, count};
+  if (table.memory.where == place::pinned) rows.pinned = table.memory.as<std::byte>();
   auto addresses = job.template allocate<const std::byte*>(cache != nullptr ? count : 0);
-  bounded_size hits;
   if (cache != nullptr) {
-    const auto positions = find_all(job, cache->ids.view_for(job), listed_keys<Id>{ids}, count);
-    hits = job.total(count,
-                     locate_row<Id>{rows, positions.data(), cache->rows.data, addresses.data()});
+    const bounded_size hits =
+        job.total(count, locate_row<Id>{rows, cache->slots(), cache->rows.data, addresses.data()});
+    job.for_each(1, add_size{hits, cache->hits()});
     rows.addresses = addresses.data();
   }
   page_in(job, table.memory, rows);
   use(rows);
-  job.wait();
-  if (cache == nullptr) return;
-  cache->reads += count;
-  cache->hits += job.size(hits);
+  job.finish();
+  if (cache != nullptr) cache->reads += count;
 }
+
+/// The type and shape of a table's rows once they are read.
+struct row_form {
+  dtype type;
+  shape dims;
+
+  /// As they are stored.
+  explicit row_form(const feature_table& table) : type(table.type), dims(table.row_shape) {}
+
+  /// As float or half.
+  [[gnu::noinline]] row_form(const feature_table& table, dtype wanted) : type(wanted) {
+    if (wanted != dtype_of<float> && wanted != dtype_of<half>)
+      fail("rows can be read as float32 or float16, but not as ", to_string(wanted));
+    const std::size_t last = table.row_shape.size() - 1;
+    const std::size_t scale = table.type == dtype_of<scaled8> ? sizeof(float) : 0;
+    if (table.row_shape[last] < scale) fail("rows of scaled8 need 4 bytes for their scale");
+    for (std::size_t axis = 0; axis <= last; ++axis)
+      dims.push_back(table.row_shape[axis] - (axis == last ? scale : 0));
+  }
+
+  std::size_t bytes() const { return dims.elements() * type.size; }
+
+  row_conversion conversion(dtype stored) const {
+    const std::size_t size = stored == dtype_of<scaled8> ? dims[dims.size() - 1] : dims.elements();
+    return {stored, type, size == 0 ? 0 : dims.elements() / size, size};
+  }
+};
 
 /// Into the front of `out`.
 template <class Ctx, class Ids>
@@ -125,6 +144,17 @@ void read_rows(Ctx& ctx, const feature_table& table, const Ids& ids, placed_byte
            [&](const auto& rows) { gather(job, rows, out.mutable_data()); });
 }
 
+/// Into new memory of the right size.
+template <class Ctx, class Ids>
+void read_rows_as(Ctx& ctx, const feature_table& table, const Ids& ids, const row_form& form,
+                  const placed_bytes& out) {
+  if (form.type == table.type) return read_rows(ctx, table, ids, out);
+  typename Ctx::job job(ctx);
+  use_rows(job, table, job.input(ids), list_size(ids, "ids"), [&](const auto& rows) {
+    convert_rows(job, rows, form.conversion(table.type), out.mutable_data());
+  });
+}
+
 /// A copy of `count` rows from `first` on, as an array of the shape `dims`.
 template <class T, class Ctx>
 array<T, Ctx::memory> slice_rows(Ctx& ctx, const feature_table& table, std::size_t first,
@@ -141,23 +171,26 @@ array<T, Ctx::memory> slice_rows(Ctx& ctx, const feature_table& table, std::size
   return rows;
 }
 
-/// A cache of as many of `hottest`, from the front, as the table has and the budget holds.
+/// Gives the table a cache of as many of `hottest`, from the front, as it has and the budget holds.
 template <class Ctx>
-std::shared_ptr<row_cache> fill_cache(Ctx& ctx, feature_table table, std::size_t budget,
-                                      std::vector<std::int64_t> hottest) {
+void add_cache(Ctx& ctx, feature_table& table, std::size_t budget,
+               std::vector<std::int64_t> hottest) {
   std::erase_if(hottest, [&](std::int64_t id) { return as_size(id) >= table.num_rows; });
-  hottest.resize(std::min(hottest.size(), budget / (table.row_bytes + id_map::bytes_per_id)));
-  table.cache = nullptr;
-  std::unique_ptr<file> claim;
-  if (table.memory.backing != nullptr) {
-    claim = std::make_unique<file>(*table.memory.backing, O_RDONLY);
-    claim->claim();
+  hottest.resize(std::min(hottest.size(), budget / (table.row_bytes + row_cache::index_bytes)));
+  row_caches caches = table.caches;
+  if (caches.empty() && table.memory.backing != nullptr) {
+    caches = {
+        {}, std::make_shared<file>(*table.memory.backing, O_RDONLY), fork_safe_mutex::forks()};
+    caches.claim->claim();
   }
-  const placed_bytes rows = hold(
-      typename Ctx::job(ctx).template allocate_once<std::byte>({hottest.size(), table.row_bytes}));
-  read_rows(ctx, table, hottest, rows);
-  return std::shared_ptr<row_cache>(
-      new row_cache{budget, id_map(ctx, hottest), rows, std::move(claim)});
+  caches.all.push_back(
+      std::make_shared<row_cache>(ctx, budget, std::move(hottest), [&](const auto& ids) {
+        placed_bytes rows = hold(typename Ctx::job(ctx).template allocate_once<std::byte>(
+            {ids.size(), table.row_bytes}));
+        read_rows(ctx, table, ids, rows);
+        return rows;
+      }));
+  table.caches = std::move(caches);
 }
 
 }  // namespace khop::detail

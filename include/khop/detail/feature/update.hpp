@@ -9,12 +9,35 @@
 
 namespace khop::detail {
 
-template <class Job>
-void require_own_cache(const Job& job, const feature_table& table) {
-  if (table.cache && !job.owns(table.cache->rows)) {
-    fail("the feature has a cache in ", name_of(table.cache->rows.where),
-         " memory: update it with that kind of context, on the same device");
+template <class Ctx>
+void require_own_cache(const Ctx& /*ctx*/, const feature_table& table) {
+  for (const auto& cache : table.caches.all) {
+    if (cache->rows.where != Ctx::memory)
+      fail("the feature has a cache in ", name_of(cache->rows.where),
+           " memory: update it with that kind of context");
   }
+}
+
+/// Calls work(context) with one that reaches the cache: this one, or a new one on another GPU.
+template <class Ctx, class Work>
+void with_context_of(Ctx& ctx, [[maybe_unused]] const row_cache& cache, const Work& work) {
+  if constexpr (Ctx::memory == place::device) {
+    if (cache.device != ctx.device()) {
+      Ctx other({.device = cache.device});
+      return work(other);
+    }
+  }
+  work(ctx);
+}
+
+template <class Job, class Id>
+void update_cache(Job& job, const row_cache& cache, std::size_t width, view<const Id> ids,
+                  const std::byte* values) {
+  const auto slots = cache.find_slots(job, ids.data(), ids.size());
+  scatter(job,
+          row_target<std::uint32_t>{cache.rows.mutable_data(), width, slots.data(), ids.size(),
+                                    cache.hottest.size()},
+          values);
 }
 
 inline void require_live_file(const feature_table& table) {
@@ -28,8 +51,8 @@ inline void require_live_file(const feature_table& table) {
 /// reach. After a fork, so may the other side's copy of this feature.
 inline void require_no_other_cache(const feature_table& table) {
   if (table.memory.backing == nullptr) return;
-  const bool ours_alone = table.cache && table.cache->forks == fork_safe_mutex::forks();
-  if ((ours_alone ? *table.cache->claim : *table.memory.backing).claimed_by_others()) {
+  const bool ours_alone = table.caches.claim && table.caches.forks == fork_safe_mutex::forks();
+  if ((ours_alone ? *table.caches.claim : *table.memory.backing).claimed_by_others()) {
     fail(
         "another feature or process has a cache of these rows, which would go stale: call "
         "khop::drop_cache in each first");
@@ -60,34 +83,41 @@ void update_rows(Ctx& ctx, feature_table& table, const Values& values, const Ids
     fail("the values or the ids overlap the feature");
 
   typename Ctx::job job(ctx);
-  require_own_cache(job, table);
+  require_own_cache(ctx, table);
   job.check_readable(table.memory, "the feature");
   const id* const rows = job.input(ids);
   const auto* const from = reinterpret_cast<const std::byte*>(job.input(values));
   require_below(job, rows, count, table.num_rows, "ids");
-  array<std::uint32_t, Ctx::memory> positions;
-  if (table.cache)
-    positions = find_all(job, table.cache->ids.view_for(job), listed_keys<id>{rows}, count);
   page_in(job, table.memory, row_source<id>{table.memory.data, table.row_bytes, rows, count});
   scatter(job,
           row_target<id>{table.memory.mutable_data(), table.row_bytes, rows, count, table.num_rows},
           from);
-  if (table.cache) {
-    // If this fails, for want of memory, the cache must not outlive the rows that it copied.
-    auto cache = std::move(table.cache);
-    scatter(job,
-            row_target<std::uint32_t>{cache->rows.mutable_data(), table.row_bytes, positions.data(),
-                                      count, cache->ids.size()},
-            from);
-    table.cache = std::move(cache);
-  }
   job.wait();
+  // If what follows fails, for want of memory, the caches must not outlive the rows that they
+  // copied.
+  row_caches caches = std::exchange(table.caches, {});
+  for (const auto& cache : caches.all) {
+    if (cache->device == job.device()) {
+      update_cache(job, *cache, table.row_bytes, view(rows, count), from);
+      job.wait();
+    } else if constexpr (Ctx::memory == place::device) {
+      const auto their_ids = to_host(ctx, ids);
+      const auto their_values = to_host(ctx, values);
+      with_context_of(ctx, *cache, [&](Ctx& other) {
+        typename Ctx::job there(other);
+        update_cache(there, *cache, table.row_bytes, view(there.input(their_ids), count),
+                     reinterpret_cast<const std::byte*>(there.input(their_values)));
+        there.wait();
+      });
+    }
+  }
+  table.caches = std::move(caches);
 }
 
 /// Memory that others see is written. Any other is let go.
 template <class Ctx>
 void replace_table(Ctx& ctx, feature_table& table, feature_table next) {
-  require_own_cache(typename Ctx::job(ctx), table);
+  require_own_cache(ctx, table);
   const placed_bytes values = next.memory;
   if (next.flat && values.size == table.memory.size) next = table;
   if (table.memory.backing != nullptr && table.memory.writable) {
@@ -107,14 +137,11 @@ void replace_table(Ctx& ctx, feature_table& table, feature_table next) {
   }
   next.metadata = table.metadata;
   next.first_id = table.first_id;
-  if (table.cache) {
-    const auto old = table.cache;
-    if (next.memory.data == table.memory.data) table.cache = nullptr;  // it is stale already
-    const id_map_view cached = old->ids.view_for(typename Ctx::job(ctx));
-    const auto hottest =
-        to_host(ctx, view<const std::int64_t, Ctx::memory>(cached.keys, old->ids.size()));
-    next.cache = fill_cache(ctx, next, old->budget, {hottest.begin(), hottest.end()});
-  }
+  const row_caches old = table.caches;
+  if (next.memory.data == table.memory.data) table.caches = {};  // they are stale already
+  for (const auto& cache : old.all)
+    with_context_of(ctx, *cache,
+                    [&](Ctx& own) { add_cache(own, next, cache->budget, cache->hottest); });
   table = std::move(next);
 }
 

@@ -3,115 +3,19 @@
 // later kernel does nothing. wait() brings the record back in one copy.
 #pragma once
 
-#include <cub/block/block_reduce.cuh>
+#include <algorithm>
 #include <cub/device/device_radix_sort.cuh>
 #include <cub/device/device_scan.cuh>
 #include <utility>
 
-#include "khop/detail/portable/atomic.hpp"
-#include "khop/detail/primitives/check.hpp"
+#include "khop/detail/gpu/loops.cuh"
 #include "khop/gpu.cuh"
 #include "khop/result.hpp"
 
 namespace khop::detail {
 
-struct job_record {
-  static constexpr std::size_t none = unbounded;
-  static constexpr std::size_t slots = 509;
-
-  std::size_t failed_check;
-  std::size_t bad_position;
-  std::size_t bad_value;
-  std::size_t sizes[slots];  ///< `none` until computed
-
-  KHOP_HOST_DEVICE bool failed() const { return failed_check != none; }
-};
-
-inline constexpr unsigned threads_per_block = 256;
-
-__device__ inline std::size_t thread_index() {
-  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-}
-
-template <class F>
-__global__ void __launch_bounds__(threads_per_block)
-    for_each_kernel(job_record* record, bounded_size size, F f) {
-  const std::size_t i = thread_index();
-  if (i < size.bound && !record->failed() && i < size.get()) f(i);
-}
-
-/// Writes all size.bound + 1 terms, even after a failed check, since the scan reads them anyway.
-template <class F>
-__global__ void __launch_bounds__(threads_per_block)
-    terms_kernel(job_record* record, bounded_size size, F f, std::size_t* terms) {
-  const std::size_t i = thread_index();
-  if (i <= size.bound) terms[i] = !record->failed() && i < size.get() ? f(i) : 0;
-}
-
-/// A word of the record starts as -1, so the first block adds 1 more.
-template <class F>
-__global__ void __launch_bounds__(threads_per_block)
-    total_kernel(job_record* record, bounded_size size, F f, std::size_t* total) {
-  using block_sum = cub::BlockReduce<unsigned long long, threads_per_block>;
-  __shared__ block_sum::TempStorage scratch;
-  const std::size_t i = thread_index();
-  const bool counts = i < size.bound && !record->failed() && i < size.get();
-  const auto sum = block_sum(scratch).Sum((counts ? std::size_t{f(i)} : 0) + (i == 0 ? 1 : 0));
-  if (threadIdx.x == 0) atomicAdd(reinterpret_cast<unsigned long long*>(total), sum);
-}
-
-template <class Test>
-struct find_bad {
-  job_record* record;
-  Test test;
-
-  __device__ void operator()(std::size_t i) const {
-    if (!test(i)) atomic_min(&record->bad_position, i);
-  }
-};
-
-template <class T>
-struct report_bad {
-  job_record* record;
-  const T* values;
-  std::size_t check;
-
-  __device__ void operator()(std::size_t /*only*/) const {
-    if (record->bad_position == job_record::none) return;
-    record->bad_value = bits_of(values[record->bad_position]);
-    record->failed_check = check;
-  }
-};
-
-template <class Offset, class F>
-struct edge_with_row {
-  const Offset* colptr;
-  bounded_size rows;
-  F f;
-
-  __device__ void operator()(std::size_t edge) const {
-    f(count_below(colptr + 1, rows.get(), edge + 1), edge);
-  }
-};
-
-template <class T>
-struct write_row {
-  T* out;
-  bounded_size first_edge;
-  bounded_size first_row;
-
-  __device__ void operator()(std::size_t row, std::size_t edge) const {
-    out[first_edge.get() + edge] = static_cast<T>(first_row.get() + row);
-  }
-};
-
-struct add_sizes {
-  bounded_size a;
-  bounded_size b;
-  std::size_t* total;
-
-  __device__ void operator()(std::size_t /*only*/) const { *total = a.get() + b.get(); }
-};
+/// What wait() throws if a size was guessed too low.
+struct low_guess {};
 
 class gpu_job : public job_uses {
  public:
@@ -123,17 +27,32 @@ class gpu_job : public job_uses {
       : job_uses(ctx.users_),
         ctx_(ctx),
         on_device_(ctx.device()),
-        record_(allocate<job_record>(1)),
-        mirror_(ctx.allocate<job_record, place::pinned>(1)) {
+        record_(allocate<job_record>(1)) {
     fill_with_ones(record_);
   }
 
   /// After an exception, queued work may still be reading the caller's memory.
   ~gpu_job() {
-    if (!waited_) cuda_ok(cudaStreamSynchronize(stream()));
+    if (on_side_) cuda_ok(cudaStreamSynchronize(stream()));
+    if (!waited_) ctx_.drain();
   }
 
-  cudaStream_t stream() const { return ctx_.stream(); }
+  /// Gives call(job), for a job that may guess sizes. If one is too low, another starts over.
+  template <class Call>
+  static auto with_guesses(gpu& ctx, const Call& call) {
+    try {
+      gpu_job job(ctx);
+      job.guesses_ = true;
+      return call(job);
+    } catch (const low_guess&) {
+      gpu_job job(ctx);
+      return call(job);
+    }
+  }
+
+  cudaStream_t stream() const { return on_side_ ? ctx_.side_stream() : ctx_.stream(); }
+  int device() const { return ctx_.device(); }
+  std::size_t multiprocessors() const { return ctx_.multiprocessors_; }
   std::size_t max_bound_bytes() const { return ctx_.options_.max_bound_bytes; }
 
   template <class T>
@@ -216,6 +135,30 @@ class gpu_job : public job_uses {
                "filling memory");
   }
 
+  /// Words of all ones that last as long as the job. Many requests share one fill.
+  std::size_t* filled_words(std::size_t count) {
+    if (count > spare_words_.size()) {
+      filled_.push_back(allocate<std::size_t>(std::max<std::size_t>(count, 4096)));
+      fill_with_ones(filled_.back());
+      spare_words_ = {filled_.back().data(), filled_.back().size()};
+    }
+    return std::exchange(spare_words_, spare_words_.subview(count, spare_words_.size() - count))
+        .data();
+  }
+
+  /// Lets the kernels that `first` launches run at the same time as those of `second`. Neither may
+  /// allocate, since the pool orders reuse by one stream.
+  void side_by_side(const auto& first, const auto& second) {
+    const device_stream own = ctx_.queue(), side{own.device, ctx_.side_stream()};
+    const stream_mark start(own);
+    first();
+    start.hold_back(side);
+    on_side_ = true;
+    second();
+    stream_mark(side).hold_back(own);
+    on_side_ = false;
+  }
+
   /// Runs kernel(record, arguments...), which is to do nothing once a check has failed.
   template <class... Parameters>
   void launch(void (*kernel)(job_record*, Parameters...), std::size_t blocks, unsigned threads,
@@ -237,8 +180,14 @@ class gpu_job : public job_uses {
            f);
   }
 
+  template <class F, class Otherwise>
+  void for_each_or(bounded_size size, const F& f, const Otherwise& otherwise) {
+    launch(for_each_or_kernel<F, Otherwise>, divide_up(size.bound, threads_per_block),
+           threads_per_block, size, f, otherwise);
+  }
+
   template <class F>
-  void tally(std::size_t size, const F& f) {
+  void tally(bounded_size size, const F& f) {
     for_each(size, with_access<F, shared_access>{f});
   }
 
@@ -249,9 +198,8 @@ class gpu_job : public job_uses {
   }
 
   template <class Offset, class T>
-  void number_rows(const Offset* colptr, bounded_size rows, bounded_size edges, T* out,
-                   bounded_size first_edge = 0, bounded_size first_row = 0) {
-    for_each_edge(colptr, rows, edges, write_row<T>{out, first_edge, first_row});
+  void number_rows(const Offset* colptr, bounded_size rows, bounded_size edges, T* out) {
+    for_each_edge(colptr, rows, edges, write_row<T>{out});
   }
 
   /// Writes size.bound + 1 sums: from index `size` on, they are the total.
@@ -294,27 +242,38 @@ class gpu_job : public job_uses {
 
   bounded_size size_at(const std::size_t* computed, std::size_t bound) {
     std::size_t* const kept = new_size();
-    for_each(1, add_sizes{{0, computed}, 0, kept});
+    for_each(1, copy_size{computed, kept});
     return {bound, kept};
   }
 
-  bounded_size sum(bounded_size a, bounded_size b) {
-    if (a.bound == 0) return b;
-    if (a.exact == nullptr && b.exact == nullptr) return a.bound + b.bound;
-    std::size_t* const both = new_size();
-    for_each(1, add_sizes{a, b, both});
-    return {a.bound + b.bound, both};
+  bounded_size guess_size(const std::size_t* computed, std::size_t guess) {
+    const bounded_size found = size_at(computed, guess);
+    if (!guesses_) return wait(), size(found);
+    add_check(1, below_limit<std::size_t>{found.exact, guess + 1},
+              {{}, [](const complaint&, std::size_t, std::uint64_t) { throw low_guess(); }});
+    return found;
+  }
+
+  bounded_size affordable(bounded_size most, std::size_t bytes_each) {
+    if (most.exact == nullptr || most.bound <= max_bound_bytes() / bytes_each) return most;
+    wait();
+    return size(most);
   }
 
   template <class Test>
   void require(bounded_size size, const Test& test, const complaint& otherwise) {
-    if (size.bound == 0) return;
-    for_each(size, find_bad<Test>{record_.data(), test});
-    for_each(1, report_bad<value_of<Test>>{record_.data(), test.values, checks_.size()});
-    checks_.push_back({otherwise, complaint::raise<value_of<Test>>});
+    add_check(size, test, {otherwise, complaint::raise<value_of<Test>>});
+  }
+
+  template <class T>
+  pinned_array<T> for_host(const device_array<T>& values) {
+    auto mirror = ctx_.allocate<T, place::pinned>(values.size());
+    copy(mirror.data(), bytes_of(values));
+    return mirror;
   }
 
   void wait() {
+    if (mirror_.empty()) mirror_ = ctx_.allocate<job_record, place::pinned>(1);
     const std::size_t used = offsetof(job_record, sizes) + sizes_ * sizeof(std::size_t);
     cuda_check(cudaMemcpyAsync(mirror_.data(), record_.data(), used, cudaMemcpyDefault, stream()),
                "copying memory");
@@ -323,8 +282,17 @@ class gpu_job : public job_uses {
     const job_record& seen = mirror_[0];
     if (seen.failed()) {
       const check& failed = checks_[seen.failed_check];
-      failed.raise(failed.words, seen.bad_position, seen.bad_value);
+      constexpr std::size_t bits = job_record::part_bits;
+      std::uint64_t value = 0;
+      for (std::size_t part = std::size(seen.bad); part-- > 0;)
+        value = value << bits | (seen.bad[part] & ((1U << bits) - 1));
+      failed.raise(failed.words, seen.bad[0] >> bits, value);
     }
+  }
+
+  void finish() {
+    if (!ctx_.chains_calls_ && !waited_) wait();
+    waited_ = true;
   }
 
   /// After a wait: copies the arrays that were cut to a small part of their bound.
@@ -336,7 +304,7 @@ class gpu_job : public job_uses {
       copy(exact.data(), bytes_of(values));
       values = std::move(exact);
     });
-    if (!waited_) wait();
+    finish();
   }
 
   std::size_t size(bounded_size size) {
@@ -348,6 +316,13 @@ class gpu_job : public job_uses {
     complaint words;
     void (*raise)(const complaint&, std::size_t position, std::uint64_t bits);
   };
+
+  template <class Test>
+  void add_check(bounded_size size, const Test& test, const check& otherwise) {
+    launch(check_kernel<Test>, divide_up(size.bound, threads_per_block), threads_per_block, size,
+           test, checks_.size());
+    checks_.push_back(otherwise);
+  }
 
   /// From the pool, unless it is so large that a loop is unlikely to want it again.
   template <class T>
@@ -377,9 +352,13 @@ class gpu_job : public job_uses {
   device_array<job_record> record_;
   pinned_array<job_record> mirror_;
   list<device_array<std::byte>> staged_;
+  list<device_array<std::size_t>> filled_;
+  view<std::size_t> spare_words_;
   list<check> checks_;
   std::size_t sizes_ = 0;
   bool waited_ = false;
+  bool guesses_ = false;
+  bool on_side_ = false;
 };
 
 /// Sorts both arrays, stably, by keys that are below 2^bits.

@@ -51,6 +51,34 @@ struct device_stream {
   }
 };
 
+/// The end of the work that is queued on a stream so far.
+class stream_mark {
+ public:
+  explicit stream_mark(device_stream queue) {
+    const device_scope current(queue.device);
+    cudaEvent_t made = nullptr;
+    cuda_check(cudaEventCreateWithFlags(&made, cudaEventDisableTiming), "creating an event");
+    event_ = {made, [](cudaEvent_t done) { cuda_ok(cudaEventDestroy(done)); }};
+    cuda_check(cudaEventRecord(made, queue.handle), "recording an event");
+  }
+
+  /// What is queued on `other` from now on starts after this mark. The host does not wait.
+  void hold_back(device_stream other) const {
+    const device_scope current(other.device);
+    cuda_check(cudaStreamWaitEvent(other.handle, event_.get(), 0), "ordering two streams");
+  }
+
+ private:
+  std::shared_ptr<CUevent_st> event_;
+};
+
+inline std::size_t count_multiprocessors(int device) {
+  int count = 0;
+  cuda_check(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, device),
+             "asking for the size of the GPU");
+  return as_size(count);
+}
+
 /// Streams are reused and never destroyed, since a framework's allocator may remember them.
 inline std::shared_ptr<CUstream_st> borrow_stream(int device) {
   struct idle_streams {

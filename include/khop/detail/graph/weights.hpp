@@ -77,19 +77,51 @@ struct place_weight {
   }
 };
 
+/// A column's weights are added in runs of so many, so that a hub is shared out. Within a run they
+/// are added in order, so the sum does not depend on where the column lies.
+inline constexpr std::size_t weights_in_a_run = 512;
+
+template <class Weight>
+KHOP_HOST_DEVICE double add_in_order(double total, const Weight* weights, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) total += static_cast<double>(weights[i]);
+  return total;
+}
+
+/// With the columns end to end, sum i is of the whole run that starts in the i-th stretch of that
+/// length, if one does.
+template <class View, class Weight>
+struct sum_run {
+  View graph;
+  view<const std::size_t> starts;
+  const Weight* weights;
+  double* sums;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t i) const {
+    const std::size_t inside = (i + 1) * weights_in_a_run - 1;
+    const std::size_t node = count_below(starts.data() + 1, starts.size() - 1, inside + 1);
+    const std::size_t skipped = (inside - starts[node]) / weights_in_a_run * weights_in_a_run;
+    if (skipped + weights_in_a_run > graph[node].degree) return;
+    sums[i] = add_in_order(0, weights + graph[node].first + skipped, weights_in_a_run);
+  }
+};
+
 /// A column gets 2^23 to 2^24 tickets, or more for a hub, and one more for each edge at most. It
 /// gives 1 for a column that is too long for that.
 template <class View, class Weight>
 struct choose_unit {
   View graph;
-  sum_tree<Weight> tree;
+  const std::size_t* starts;
+  const Weight* weights;
+  const double* run_sums;
   std::int16_t* units;
 
   KHOP_HOST_DEVICE std::size_t operator()(std::size_t node) const {
     const edge_run edges = graph[node];
-    double total = 0;  // in order, so that it does not depend on where the column lies
-    for (std::size_t at = edges.first; at < edges.end(); ++at)
-      total += static_cast<double>(tree.weights[at]);
+    const std::size_t runs = edges.degree / weights_in_a_run,
+                      rest = edges.degree % weights_in_a_run;
+    const double total =
+        add_in_order(add_in_order(0, run_sums + starts[node] / weights_in_a_run, runs),
+                     weights + edges.end() - rest, rest);
     int exponent = 0;
     std::frexp(total, &exponent);
     int bits = 24;
@@ -141,8 +173,14 @@ weight_memory index_weights(Ctx& ctx, const Graph& graph, const Weights& weights
   auto units = job.template allocate_once<std::int16_t>(nodes);
   const weight_view<Weight> index{
       {placed.data(), levels.data(), size}, nullptr, units.data(), false};
+  auto run_sums = job.template allocate<double>(graph.num_edges() / weights_in_a_run);
+  job.for_each(
+      run_sums.size(),
+      sum_run<columns, Weight>{edges, {starts.data(), nodes + 1}, placed.data(), run_sums.data()},
+      weights_in_a_run);
   const bounded_size too_long =
-      job.total(nodes, choose_unit<columns, Weight>{edges, index.tree, units.data()});
+      job.total(nodes, choose_unit<columns, Weight>{edges, starts.data(), placed.data(),
+                                                    run_sums.data(), units.data()});
 
   auto tickets = job.template allocate_once<std::uint32_t>(size + 1);
   auto totals = job.template allocate_once<std::size_t>(size + 1);

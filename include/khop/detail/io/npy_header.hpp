@@ -1,7 +1,7 @@
 // The header of a .npy file: a magic string, a version, and a Python dict that gives the element
-// type, the order and the shape. What NumPy has no words for stands in a comment after the dict: "#
-// khop bfloat16" for such a table, stored as uint16, and "# khop metadata N" for N bytes that
-// follow the elements.
+// type, the order and the shape. What NumPy has no words for stands in a comment after the dict:
+// "# khop bfloat16" or "# khop scaled8" for such a table, stored as unsigned integers, and
+// "# khop metadata N" for N bytes that follow the elements.
 #pragma once
 
 #include <algorithm>
@@ -16,6 +16,8 @@ namespace khop::detail {
 
 inline constexpr std::size_t max_npy_header = 65535;
 inline constexpr std::size_t max_npy_rank = 64;
+
+inline constexpr dtype own_types[]{dtype_of<bfloat16>, dtype_of<scaled8>};
 
 inline bool is_numpy_type(dtype type) {
   const std::size_t least = type.kind == 'c' ? 8 : type.kind == 'f' ? 2 : 1;
@@ -45,9 +47,10 @@ class npy_dict {
   }
 
   void read_comments(npy_header& header) {
-    if (text_.contains("# khop bfloat16")) {
-      if (header.type != dtype_of<std::uint16_t>) damaged();
-      header.type = dtype_of<bfloat16>;
+    for (const dtype own : own_types) {
+      if (!text_.contains("# khop " + to_string(own))) continue;
+      if (header.type != dtype{'u', own.size}) damaged();
+      header.type = own;
     }
     constexpr std::string_view mark = "# khop metadata";
     if (const std::size_t at = text_.find(mark); at != std::string_view::npos) {
@@ -164,13 +167,14 @@ inline npy_header parse_npy_header(file& source) {
 /// Version 1.0, padded so that the elements start on a cache line.
 inline std::string format_npy_header(dtype type, const shape& dims, std::size_t metadata_bytes) {
   if (type.kind == 'V') fail("a .npy file holds numbers, but these elements are of another type");
-  const bool is_bfloat16 = type == dtype_of<bfloat16>;
-  if (is_bfloat16) type = dtype_of<std::uint16_t>;
+  const std::string comment =
+      std::ranges::contains(own_types, type) ? " # khop " + to_string(type) : "";
+  if (!comment.empty()) type.kind = 'u';
   if (dims.size() > max_npy_rank) fail("a .npy file has at most ", max_npy_rank, " dimensions");
   std::string text = concat(npy_magic, std::string_view("\x01\0\0\0", 4), "{'descr': '",
                             type.size == 1 ? "|" : "<", std::string_view(&type.kind, 1), type.size,
                             "', 'fortran_order': False, 'shape': ", to_string(dims), ", }");
-  if (is_bfloat16) text += " # khop bfloat16";
+  text += comment;
   if (metadata_bytes > 0) text += concat(" # khop metadata ", metadata_bytes);
   text.resize(round_up(text.size() + 1, cache_line), ' ');
   text.back() = '\n';

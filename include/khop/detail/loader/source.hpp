@@ -70,6 +70,7 @@ class batch_source : immovable {
  public:
   using worker = batch_worker<Sampling, Delivery>;
   using crew = std::vector<std::unique_ptr<worker>>;
+  static constexpr bool on_gpu = Delivery::memory == place::device;
 
   template <class Seeds>
   [[gnu::cold]] batch_source(Sampling& sampling, Delivery& delivery, const Seeds& seeds,
@@ -165,6 +166,7 @@ class batch_source : immovable {
             std::size_t index) const {
     if constexpr (Delivery::memory == place::device) {
       if (workers() > 0) delivery_.queue().make_current();  // or the thread would start GPU 0 too
+      by.delivery().chain_calls(has_checked_reads());
     }
     auto batch = by.complete(sample(by, order, epoch, index), shard_.batch(order.view(), index),
                              contents_, sampler_);
@@ -176,6 +178,27 @@ class batch_source : immovable {
       for_each_array(batch, [&](const auto& values) { values.used_on(consumer_); });
     }
     return batch;
+  }
+
+  /// After a worker has made a batch, which on a GPU may still be queued.
+  auto mark([[maybe_unused]] worker& by) const {
+    if constexpr (on_gpu) {
+      return std::optional(by.delivery().mark());
+    } else {
+      return nullptr;
+    }
+  }
+
+  /// Lets the consumer's stream go on only once that batch is complete.
+  void deliver([[maybe_unused]] const auto& made) const {
+    if constexpr (on_gpu) made->hold_back({delivery_.device(), consumer_});
+  }
+
+  /// Before the tables that queued reads use may change.
+  static void drain([[maybe_unused]] const crew& hired) noexcept {
+    if constexpr (on_gpu) {
+      for (const auto& each : hired) each->delivery().drain();
+    }
   }
 
   /// Workers keep their memory from one epoch to the next. Epochs that overlap get workers of their
@@ -198,6 +221,13 @@ class batch_source : immovable {
   }
 
  private:
+  /// Whether no read can fail: a built-in sampler gives only ids that the tables were checked to
+  /// have, and workers keep those tables from changing.
+  bool has_checked_reads() const {
+    return describes_itself<Sampler> && workers() > 0 &&
+           std::ranges::none_of(contents_.labels, &named_feature::by_edge);
+  }
+
   loader_options options_;
   shard shard_;
   batch_contents contents_;

@@ -83,6 +83,7 @@ struct named_feature {
   std::string name;
   any_feature table;
   bool by_edge = false;  ///< a label that is the row of the pair's edge
+  std::optional<dtype> read_as = std::nullopt;
 };
 
 using named_features = std::vector<named_feature>;
@@ -98,12 +99,16 @@ struct batch_contents {
       : features(find(store, options.features, domain::node)),
         labels(find(
             store, options.labels, domain::node, requires { sampler.edge_ids_of_pairs(); })),
-        edge_features(find(store, options.edge_features, domain::edge)) {}
+        edge_features(find(store, options.edge_features, domain::edge)) {
+    for (named_features* part : {&features, &edge_features}) {
+      for (named_feature& entry : *part) entry.read_as = options.read_as;
+    }
+  }
 
   template <class Sampler>
   [[gnu::cold]] void check([[maybe_unused]] const Sampler& sampler) const {
     for (const named_features* part : {&labels, &edge_features}) {
-      for (const auto& [name, table, by_edge] : *part) {
+      for (const auto& [name, table, by_edge, read_as] : *part) {
         if (table.table().first_id > 0)
           fail("'", name, "' starts at the edge id ", table.table().first_id,
                ", since its store has dropped events: read it through a temporal block");

@@ -40,6 +40,13 @@ class batch_worker {
   }
 
   Sampling& sampling() { return sampling_; }
+  Delivery& delivery() {
+    if constexpr (hands_over) {
+      return *other_;
+    } else {
+      return sampling_;
+    }
+  }
 
   template <class Sampler>
   auto sample(const Sampler& sampler, view<const std::int64_t> seeds, std::uint64_t seed) {
@@ -82,14 +89,6 @@ class batch_worker {
   }
 
  private:
-  Delivery& delivery() {
-    if constexpr (hands_over) {
-      return *other_;
-    } else {
-      return sampling_;
-    }
-  }
-
   /// On the CPU all ids are 64-bit by now, so that its gather is compiled for one type.
   template <class Ids>
   void read(row_set<memory>& rows, const named_feature& entry, const Ids& ids) {
@@ -105,7 +104,8 @@ class batch_worker {
   }
 
   [[gnu::noinline]] void read_listed(row_set<memory>& rows, const named_feature& entry, auto ids) {
-    rows.entries.push_back(read_for(sampling_, delivery(), entry.name, entry.table, ids));
+    rows.entries.push_back(
+        read_for(sampling_, delivery(), entry.name, entry.table, ids, entry.read_as));
   }
 
   void read_by_edge(row_set<memory>& rows, const named_feature& entry, const any_ids& edge_ids) {

@@ -61,7 +61,7 @@ class collective_sampler {
   collective_sampler(const mpi_group& group, Sampler sampler,
                      const std::map<std::string, any_partitioned_feature>& store,
                      loader_options& options)
-      : group_(group), sampler_(std::move(sampler)) {
+      : group_(group), sampler_(std::move(sampler)), read_as_(options.read_as) {
     const auto take = [&](std::vector<std::string>& names) {
       wanted found;
       for (const std::string& name : std::exchange(names, {})) {
@@ -90,20 +90,20 @@ class collective_sampler {
   auto operator()(cpu& ctx, const Seeds& seeds, std::uint64_t seed) const {
     const std::lock_guard lock(turn_->mutex);
     if (turn_->ended) fail("the epoch has ended on all ranks, after an error or MPI_Finalize");
-    const auto read = [&](const wanted& tables, const auto& which) {
+    const auto read = [&](const wanted& tables, const auto& which, std::optional<dtype> type) {
       row_set<> rows;
       for (const auto& [name, from] : tables)
-        rows.entries.push_back(from.read_named(ctx, name, which));
+        rows.entries.push_back(convert_named(ctx, from.read_named(ctx, name, which), type));
       return rows;
     };
     return in_turn([&] {
       mini_batch<decltype(sampler_(ctx, seeds, seed))> batch{
           0, seeds.size(), sampler_(ctx, seeds, seed), {}, {}, {}};
-      batch.features = read(features_, batch.sample.nodes);
-      batch.labels = read(labels_, seeds);
+      batch.features = read(features_, batch.sample.nodes, read_as_);
+      batch.labels = read(labels_, seeds, {});
       if (!edge_features_.empty())
         for_each_edge_list(batch.sample, [&](const auto& part) {
-          batch.edge_features.push_back(read(edge_features_, part.edge_ids));
+          batch.edge_features.push_back(read(edge_features_, part.edge_ids, read_as_));
         });
       return batch;
     });
@@ -133,6 +133,7 @@ class collective_sampler {
 
   mpi_group group_;
   Sampler sampler_;
+  std::optional<dtype> read_as_;
   wanted features_;
   wanted labels_;
   wanted edge_features_;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "khop/embedding_cache.hpp"
@@ -28,7 +27,7 @@ struct feature_part {
   }
 
   std::uint64_t signature(const char* step) const {
-    return signature_of(step, serial, own.row_bytes, cache ? cache->ids.size() : 0);
+    return signature_of(step, serial, own.row_bytes, cache ? cache->hottest.size() : 0);
   }
 
   void read(cpu_job& job, const array<std::int64_t>& ids, std::byte* out) const {
@@ -37,10 +36,10 @@ struct feature_part {
     auto remote = job.allocate<std::int64_t>(ids.size());
     auto places = job.allocate<std::size_t>(ids.size());
     std::size_t count = 0, hits = 0;
-    const std::optional hot = cache ? std::optional(cache->ids.view_for(job)) : std::nullopt;
+    const slot_map hot = cache ? cache->slots() : slot_map{};
     for (std::size_t i = 0, rank = book.group().rank(); i < ids.size(); ++i) {
       const bool is_own = book.owner(as_size(ids[i])) == rank;
-      const std::uint32_t slot = hot && !is_own ? hot->find(as_size(ids[i])) : vacant_slot;
+      const std::uint32_t slot = is_own ? vacant_slot : hot.find(as_size(ids[i]));
       addresses[i] = slot != vacant_slot
                          ? cache->rows.data + slot * width
                          : own.memory.data + is_own * book.local(as_size(ids[i])) * width;
@@ -48,7 +47,7 @@ struct feature_part {
       remote[count] = ids[i], places[count] = i;
       count += !is_own && slot == vacant_slot ? 1 : 0;
     }
-    if (cache) cache->reads += count + hits, cache->hits += hits;
+    if (cache) cache->reads += count + hits, atomic_add(cache->hits(), hits);
 
     auto labels = relabeler(job, array<std::int64_t>(), book.size());
     relabel(job, labels, remote.data(), count);
@@ -85,8 +84,7 @@ struct feature_part {
     for (const std::size_t i : route.members) targets.push_back(book.local(as_size(ids[i])));
     rank_starts to_all{0};
     if (cache) {
-      const auto slots = find_all(job, cache->ids.view_for(job),
-                                  listed_keys<std::int64_t>{ids.data()}, ids.size());
+      const auto slots = cache->find_slots(job, ids.data(), ids.size());
       for (std::size_t rank = 0; rank < ranks().size(); ++rank, to_all.push_back(hot.size())) {
         for (std::size_t i = 0; i < ids.size(); ++i) {
           if (slots[i] != vacant_slot) hot.push_back(i), hot_targets.push_back(slots[i]);

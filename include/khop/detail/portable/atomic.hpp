@@ -33,6 +33,14 @@ KHOP_HOST_DEVICE inline void atomic_increment(std::uint32_t* word) {
 #endif
 }
 
+KHOP_HOST_DEVICE inline void atomic_add(std::size_t* word, std::size_t term) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(reinterpret_cast<unsigned long long*>(word), term);
+#else
+  std::atomic_ref(*word).fetch_add(term, std::memory_order_relaxed);
+#endif
+}
+
 struct shared_access {
   /// Stores `value` if the word holds `expected`, and returns what it held.
   KHOP_HOST_DEVICE static std::uint32_t swap_if(std::uint32_t* word, std::uint32_t expected,

@@ -38,7 +38,11 @@ auto copy_to(Ctx& ctx, const T& source) {
         job.copy(to.data(), bytes_of(from));
       },
       [&](const placed_bytes& from) { return copy_like(ctx, from, Place); });
-  job.wait();
+  if constexpr (Place == place::device) {
+    job.finish();
+  } else {
+    job.wait();
+  }
   return copy;
 }
 

@@ -50,9 +50,9 @@ struct claim_key {
 /// Makes `table` that of the keys at the positions below `size`. It must have room to spare.
 template <class Job, class Keys>
 void fill_table(Job& job, array<std::uint32_t, Job::memory>& table, const Keys& keys,
-                std::size_t size, std::uint32_t* slot_of = nullptr) {
+                bounded_size size, std::uint32_t* slot_of = nullptr) {
   job.fill_with_ones(table);
-  job.tally(size, claim_key<Keys>{keys, size, {table.data(), table.size()}, slot_of});
+  job.tally(size, claim_key<Keys>{keys, size.bound, {table.data(), table.size()}, slot_of});
 }
 
 /// A filled table over 64-bit keys. keys[0] can be read even if there are none.

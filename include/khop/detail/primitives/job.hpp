@@ -6,17 +6,22 @@
 //   allocate<T>(shape)   input(range)            memory that the backend works in
 //   in_place(range)      keep(use)               input, if it is large; a use until the job ends
 //   for_each(n, f)       for_each_edge(...)      f(i); f(row, edge) over a CSC
-//   scan(n, f, sums)     sum(a, b)               exclusive sums of f(i); the total of two sizes
+//   scan(n, f, sums)                             exclusive sums of f(i)
 //   total(n, f)          fill_with_ones(array)   the sum of f(i); all bits set
+//   for_each_or(n, f, g)                         g(i) for each i below the bound that f skips
 //   tally(n, f)                                  f(i, access), for calls that share words
 //   number_rows(colptr, ..., out)                the row of each edge of a CSC
 //   size_at(word, bound)                         a size that queued work leaves in memory
-//   require(n, test)     check_readable(...)     checks, which throw at the latest in wait()
+//   guess_size(word, guess)                      the same, with no sure bound: see with_guesses
+//   affordable(n, bytes)                         n, made exact by a wait if its bound costs too
+//   much require(n, test)     check_readable(...)     checks, which throw at the latest in wait()
 //   wait()               size(bounded_size)      the one wait, and the exact sizes after it
+//   for_host(array)                              its values, for the host to read after the wait
+//   finish()                                     a last wait, which a loader's worker leaves out
 //   fit(result)                                  frees what its arrays hold far past their sizes
 //
-// `expand`, `relabeler`, `sort`, `sort_edges`, `count_ids`, `gather`, `scatter` and `reduce_rows`
-// are overloaded on the job's type.
+// `expand`, `join_hops`, `relabeler`, `sort`, `sort_edges`, `count_ids`, `gather`, `scatter`,
+// `convert_rows` and `reduce_rows` are overloaded on the job's type.
 #pragma once
 
 #include <utility>
@@ -78,6 +83,25 @@ struct expansion {
             job.template allocate<typename Graph::time_type>(request.times ? edges.bound : 0),
             edges};
   }
+};
+
+/// One hop of a subgraph, as `join_hops` takes it.
+template <class Node, class Offset>
+struct hop_edges {
+  const Offset* colptr;
+  const Node* row;
+  const Offset* edge_ids;
+  bounded_size first_query;
+  bounded_size queries;
+  bounded_size edges;
+};
+
+/// Where it puts the edges of all hops, one after another.
+template <class Node, class Offset>
+struct edge_lists {
+  Node* src;
+  Node* dst;
+  Offset* edge_ids;  ///< may be null
 };
 
 template <class Rule, class Graph, class Queries>

@@ -43,19 +43,28 @@ struct write_key {
   }
 };
 
+/// These sort last.
+struct pad_key {
+  std::uint64_t* keys;
+  std::size_t* positions;
+
+  KHOP_HOST_DEVICE void operator()(std::size_t i) const { keys[i] = positions[i] = unbounded; }
+};
+
 template <place Place>
 struct ordering {
   array<std::uint64_t, Place> keys;     ///< ascending
   array<std::size_t, Place> positions;  ///< where each came from; these ascend among equal keys
 };
 
-/// Orders key_of(0 .. size), which are at most `largest_key`. No check may have failed.
+/// Orders key_of(0 .. size), which are at most `largest_key`.
 template <class Job, class KeyOf>
-auto order_by(Job& job, std::size_t size, const KeyOf& key_of,
+auto order_by(Job& job, bounded_size size, const KeyOf& key_of,
               std::uint64_t largest_key = unbounded) {
-  ordering<Job::memory> out{job.template allocate<std::uint64_t>(size),
-                            job.template allocate<std::size_t>(size)};
-  job.for_each(size, write_key<KeyOf>{key_of, out.keys.data(), out.positions.data()});
+  ordering<Job::memory> out{job.template allocate<std::uint64_t>(size.bound),
+                            job.template allocate<std::size_t>(size.bound)};
+  job.for_each_or(size, write_key<KeyOf>{key_of, out.keys.data(), out.positions.data()},
+                  pad_key{out.keys.data(), out.positions.data()});
   sort(job, out.keys, out.positions, std::bit_width(largest_key | 1U));
   return out;
 }
@@ -97,11 +106,11 @@ struct grouping {
 
 /// The positions below `size`, grouped by keys that are less than `groups`.
 template <class Job, class KeyOf>
-grouping<Job::memory> group_by_key(Job& job, std::size_t size, const KeyOf& key_of,
+grouping<Job::memory> group_by_key(Job& job, bounded_size size, const KeyOf& key_of,
                                    std::size_t groups) {
   auto sorted = order_by(job, size, key_of, groups);
   auto starts = job.template allocate<std::size_t>(groups + 1);
-  job.for_each(groups + 1, find_start{sorted.keys.data(), size, starts.data()}, 16);
+  job.for_each(groups + 1, find_start{sorted.keys.data(), size.bound, starts.data()}, 16);
   return {std::move(starts), std::move(sorted.positions)};
 }
 
@@ -132,9 +141,14 @@ struct write_distinct {
   }
 };
 
-/// Of ids that are at most `limit`. It waits.
+template <class Id, place Place>
+struct found_distinct : distinct_values<Id, Place> {
+  bounded_size count;
+};
+
+/// Of ids that are at most `limit`.
 template <class Job, class Id>
-distinct_values<Id, Job::memory> distinct_ids(Job& job, const Id* ids, std::size_t size,
+found_distinct<Id, Job::memory> find_distinct(Job& job, const Id* ids, std::size_t size,
                                               std::size_t limit) {
   const auto sorted = order_by(job, size, id_key<Id>{ids}, limit);
   auto runs = job.template allocate<std::size_t>(size + 1);
@@ -144,9 +158,17 @@ distinct_values<Id, Job::memory> distinct_ids(Job& job, const Id* ids, std::size
                                        job.template allocate<Id>(size)};
   job.for_each(size, write_distinct<Id>{sorted.keys.data(), sorted.positions.data(), runs.data(),
                                         out.values.data(), out.inverse.data()});
+  return {std::move(out), count};
+}
+
+/// The same, cut to their number. It waits.
+template <class Job, class Id>
+distinct_values<Id, Job::memory> distinct_ids(Job& job, const Id* ids, std::size_t size,
+                                              std::size_t limit) {
+  auto found = find_distinct(job, ids, size, limit);
   job.wait();
-  out.values.truncate(job.size(count));
-  return out;
+  found.values.truncate(job.size(found.count));
+  return {std::move(found.values), std::move(found.inverse)};
 }
 
 struct write_selected {
@@ -179,10 +201,10 @@ selected<Job::memory> select(Job& job, std::size_t size, const Test& test) {
 
 /// For each position, the first at which `keys.at` gives the same key.
 template <class Job, class Keys>
-auto first_positions(Job& job, std::size_t size, const Keys& keys) {
-  check_batch_size(size);
-  auto table = job.template allocate<std::uint32_t>(lesser(4 * size, vacant_slot));
-  auto slot_of = job.template allocate<std::uint32_t>(size);
+auto first_positions(Job& job, bounded_size size, const Keys& keys) {
+  check_batch_size(size.bound);
+  auto table = job.template allocate<std::uint32_t>(lesser(4 * size.bound, vacant_slot));
+  auto slot_of = job.template allocate<std::uint32_t>(size.bound);
   fill_table(job, table, keys, size, slot_of.data());
   return take_elements(job, table.data(), slot_of.data(), size);
 }

@@ -1,7 +1,9 @@
-// What a backend's `gather`, `scatter` and `reduce_rows` take. Ids have been checked by then.
+// What a backend's `gather`, `scatter`, `convert_rows` and `reduce_rows` take. Ids have been
+// checked by then.
 #pragma once
 
-#include "khop/detail/portable/arithmetic.hpp"
+#include "khop/dtype.hpp"
+#include "khop/memory.hpp"
 
 namespace khop::detail {
 
@@ -13,6 +15,7 @@ struct row_source {
   const Id* ids;
   std::size_t count;
   const std::byte* const* addresses = nullptr;
+  view<const std::byte> pinned = {};  ///< the table, if a GPU reaches it over the bus
 
   KHOP_HOST_DEVICE const std::byte* operator[](std::size_t i) const {
     return addresses != nullptr ? addresses[i] : table + as_size(ids[i]) * width;
@@ -27,6 +30,49 @@ struct row_target {
   const Id* ids;
   std::size_t count;
   std::size_t limit;
+};
+
+constexpr bool is_convertible(dtype type) {
+  return type == dtype_of<float> || type == dtype_of<half> || type == dtype_of<bfloat16> ||
+         type == dtype_of<scaled8>;
+}
+
+/// How to read rows of float, half, bfloat16 or scaled8 as float or half. A row is some vectors,
+/// each of which has a scale of its own in scaled8.
+struct row_conversion {
+  dtype from;
+  dtype to;
+  std::size_t vectors;
+  std::size_t size;  ///< of a vector, in values
+
+  template <class F>
+  void with_stored_type(const F& f) const {
+    if (from == dtype_of<scaled8>) return f(scaled8{});
+    if (from == dtype_of<bfloat16>) return f(bfloat16{});
+    return from == dtype_of<half> ? f(half{}) : f(float{});
+  }
+};
+
+/// One vector of a row.
+template <class T>
+struct stored_vector {
+  static constexpr bool is_scaled = std::is_same_v<T, scaled8>;
+
+  const T* values;
+  float scale = 1;
+
+  KHOP_HOST_DEVICE stored_vector(const std::byte* row, std::size_t index, std::size_t size)
+      : values(reinterpret_cast<const T*>(row) + index * (size + (is_scaled ? sizeof scale : 0))) {
+    if constexpr (is_scaled) memcpy(&scale, values + size, sizeof scale);
+  }
+
+  KHOP_HOST_DEVICE float operator[](std::size_t i) const {
+    if constexpr (is_scaled) {
+      return static_cast<float>(values[i].bits) * scale;
+    } else {
+      return static_cast<float>(values[i]);
+    }
+  }
 };
 
 /// What sums of T are taken in.

@@ -72,8 +72,9 @@ template <class Job, class Node, class Time>
 class batch_nodes {
  public:
   /// All seeds share their nodes.
-  batch_nodes(Job& job, array<Node, Job::memory> seeds, std::size_t num_nodes)
-      : job_(job), shared_(relabeler(job, std::move(seeds), num_nodes)) {}
+  batch_nodes(Job& job, array<Node, Job::memory> seeds, std::size_t num_nodes,
+              const std::size_t* exact)
+      : job_(job), shared_(relabeler(job, std::move(seeds), num_nodes, exact)) {}
 
   /// Seed i starts the tree roots[i], or one of its own if that is null. Each node of a tree has
   /// the time of its root, so the seeds' times must outlive this.
@@ -81,8 +82,8 @@ class batch_nodes {
               const std::uint32_t* roots)
       : job_(job), seeds_(seeds), keys_(tree_keys::for_graph(num_nodes, seeds.size.bound)) {
     auto keys = job.template allocate<std::int64_t>(seeds.size.bound);
-    job.for_each(keys.size(), key_of_seed<Node>{keys_, seeds.nodes, roots, keys.data()});
-    trees_.emplace(relabeler(job, std::move(keys), unbounded));
+    job.for_each(seeds.size, key_of_seed<Node>{keys_, seeds.nodes, roots, keys.data()});
+    trees_.emplace(relabeler(job, std::move(keys), unbounded, seeds.size.exact));
     split_keys();
   }
 

@@ -61,12 +61,13 @@ auto sample_events(Job& job, const Graph& graph, const frontier<Node, Time>& row
 
 /// One hop of so many queries, as each one's count of neighbors. It waits.
 template <class Job, class View>
-auto count_neighbors(Job& job, expansion<View, Job::memory> hop, std::size_t queries) {
+auto count_neighbors(Job& job, expansion<View, Job::memory> hop, bounded_size queries) {
   using offset = View::offset_type;
   neighbor_sample<typename View::node_type, offset, Job::memory> out{
-      std::move(hop.row), job.template allocate<offset>(queries), std::move(hop.edge_ids)};
+      std::move(hop.row), job.template allocate<offset>(queries.bound), std::move(hop.edge_ids)};
   job.for_each(queries, column_length<offset>{hop.colptr.data(), out.counts.data()});
   job.wait();
+  out.counts.truncate(job.size(queries));
   out.neighbors.truncate(job.size(hop.edges));
   out.edge_ids.truncate(job.size(hop.edges));
   job.fit(out);

@@ -41,13 +41,15 @@ struct write_hole : find_excluded<Node, Offset> {
 
 /// Groups the stretches of positions by how many holes come before them, as a colptr.
 struct stretches_up_to {
-  view<const std::size_t> holes;
+  const std::size_t* holes;
+  bounded_size rows;  ///< one more than the holes
   std::size_t shift;
   std::size_t stretches;
   std::size_t* colptr;
 
   KHOP_HOST_DEVICE void operator()(std::size_t j) const {
-    colptr[j] = j == 0 ? 0 : j > holes.size() ? stretches : (holes[j - 1] >> shift) + 1;
+    if (j > rows.get()) return;
+    colptr[j] = j == 0 ? 0 : j == rows.get() ? stretches : (holes[j - 1] >> shift) + 1;
   }
 };
 
@@ -75,7 +77,18 @@ struct find_simultaneous {
   }
 };
 
-/// Where these events lie, in any order, and then the end of the graph's positions. It waits.
+/// An array for the positions that some edges turn out to have, and at least one more. All start as
+/// `end`. Few pairs have more than a few edges.
+template <class Job>
+auto room_for_holes(Job& job, const array<std::size_t, Job::memory>& starts, std::size_t end) {
+  const std::size_t pairs = starts.size() - 1;
+  const bounded_size found = job.guess_size(starts.data() + pairs, 8 * pairs);
+  auto positions = job.template allocate<std::size_t>(found.bound + 1);
+  job.for_each(positions.size(), set_element<std::size_t>{positions.data(), end});
+  return std::pair(std::move(positions), found);
+}
+
+/// Where these events lie, in any order, and then the end of the graph's positions.
 template <class Job, class Graph, class Time>
 auto find_events(Job& job, const Graph& graph, view<const excluded_edge> edges,
                  view<const Time> times) {
@@ -83,9 +96,7 @@ auto find_events(Job& job, const Graph& graph, view<const excluded_edge> edges,
                                                       edges.data(), times, nullptr, nullptr};
   auto starts = job.template allocate<std::size_t>(edges.size() + 1);
   job.scan(edges.size(), events, starts.data());
-  const std::size_t found = exact_size(job, starts.data() + edges.size());
-  auto positions = job.template allocate<std::size_t>(found + 1);
-  job.for_each(1, set_element<std::size_t>{positions.data() + found, num_positions(graph)});
+  auto positions = room_for_holes(job, starts, num_positions(graph)).first;
   events.starts = starts.data();
   events.out = positions.data();
   job.for_each(edges.size(), events, 32);
@@ -101,25 +112,30 @@ class graph_with_holes {
   using time_type = Graph::time_type;
 
   /// The `positions` may repeat, and include the end of the graph's. The directory has up to 8
-  /// stretches for each hole, so most columns meet none. It waits.
+  /// stretches for each hole, so most columns meet none.
   template <class Job>
   graph_with_holes(Job& job, const Graph& whole, const array<std::size_t, Place>& positions)
       : whole_(whole) {
     const std::size_t end = num_positions(whole);
-    holes_ = distinct_ids(job, positions.data(), positions.size(), end).values;
-    holes_.truncate(holes_.size() - 1);
-    shift_ = as_size(std::bit_width(end / (8 * holes_.size() + 1)));
+    auto found = find_distinct(job, positions.data(), positions.size(), end);
+    holes_ = std::move(found.values);
+    with_end_ = found.count;
+    shift_ = as_size(std::bit_width(end / (8 * with_end_.bound - 7)));
     directory_ = job.template allocate<std::size_t>((end >> shift_) + 2);
-    auto colptr = job.template allocate<std::size_t>(holes_.size() + 2);
-    job.for_each(
-        colptr.size(),
-        stretches_up_to{{holes_.data(), holes_.size()}, shift_, directory_.size(), colptr.data()});
-    job.number_rows(colptr.data(), holes_.size() + 1, directory_.size(), directory_.data());
+    auto colptr = job.template allocate<std::size_t>(with_end_.bound + 1);
+    job.for_each(colptr.size(), stretches_up_to{holes_.data(), with_end_, shift_, directory_.size(),
+                                                colptr.data()});
+    job.number_rows(colptr.data(), with_end_, directory_.size(), directory_.data());
+  }
+
+  /// For a graph that outlives its job. It waits.
+  void complete(auto& job) {
     job.wait();
+    with_end_ = job.size(with_end_);
   }
 
   const Graph& whole() const { return whole_; }
-  std::size_t num_holes() const { return holes_.size(); }
+  std::size_t num_holes() const { return with_end_.bound - 1; }
   graph_facts facts() const { return whole_.facts(); }
 
   template <class Job>
@@ -132,6 +148,7 @@ class graph_with_holes {
  private:
   Graph whole_;
   array<std::size_t, Place> holes_;
+  bounded_size with_end_;  ///< how many holes there are, and 1
   array<std::size_t, Place> directory_;
   std::size_t shift_ = 0;
 };
@@ -167,9 +184,7 @@ grouping<Job::memory> find_edges_between(Job& job, const csc<Node, Offset>& grap
   job.for_each(edges.size(), pairs, 32);
   auto starts = job.template allocate<std::size_t>(edges.size() + 1);
   job.scan(edges.size(), run_size{runs.data()}, starts.data());
-  const std::size_t found = exact_size(job, starts.data() + edges.size());
-  auto positions = job.template allocate<std::size_t>(found + 1);
-  job.for_each(1, set_element<std::size_t>{positions.data() + found, graph.num_edges()});
+  auto [positions, found] = room_for_holes(job, starts, graph.num_edges());
   job.for_each_edge(starts.data(), edges.size(), found,
                     write_hole<Node, Offset>{pairs, graph.view_for(job), starts.data(),
                                              graph.num_edges(), positions.data()});

@@ -40,7 +40,6 @@ void check_pairs(const link_index<Graph>& index, const node_pairs<typename Graph
     fail("there are ", pairs.edge_ids.size(), " edge ids for ", count, " pairs");
 }
 
-/// It waits.
 template <class Job, class Graph>
 pair_rows<Graph, Job::memory> load_pairs(Job& job, const link_index<Graph>& index,
                                          const node_pairs<typename Graph::time_type>& pairs) {
@@ -51,7 +50,6 @@ pair_rows<Graph, Job::memory> load_pairs(Job& job, const link_index<Graph>& inde
       load_times_for(job, index.graph(), pairs.times.load(job), pairs.src.size()),
       pairs.edge_ids.load(job)};
   require_below(job, rows.edge_ids.data(), rows.edge_ids.size(), largest<std::int64_t>, "edge_ids");
-  job.wait();
   return rows;
 }
 
@@ -115,7 +113,7 @@ struct link_seeds : seed_rows<Graph, Place> {
   array<typename Graph::node_type, Place> indexes[3];  ///< of sources, destinations and negatives
 };
 
-/// Repeats become one seed if it `merges`. It waits.
+/// Repeats become one seed if it `merges`.
 template <class Job, class Graph, class Node>
 link_seeds<Graph, Job::memory> seeds_of_pairs(Job& job, const link_space& space,
                                               const pair_rows<Graph, Job::memory>& pairs,
@@ -130,9 +128,10 @@ link_seeds<Graph, Job::memory> seeds_of_pairs(Job& job, const link_space& space,
   const is_link_seed<Node> is_seed{ends, firsts.data()};
   auto ranks = job.template allocate<std::size_t>(size + 1);
   job.scan(size, is_seed, ranks.data());
-  const std::size_t seeds = exact_size(job, ranks.data() + size);
+  const bounded_size seeds = job.size_at(ranks.data() + size, size);
   link_seeds<Graph, Job::memory> out{
-      {job.template allocate<Node>(seeds), job.template allocate<time>(timed<Graph> ? seeds : 0)},
+      {job.template allocate<Node>(seeds.bound),
+       job.template allocate<time>(timed<Graph> ? seeds.bound : 0), seeds.exact},
       {job.template allocate<Node>(count), job.template allocate<Node>(count),
        job.template allocate<Node>(negatives.shape())}};
   job.for_each(size,
@@ -149,21 +148,19 @@ link_seeds<Graph, Job::memory> seeds_of_pairs(Job& job, const link_space& space,
   return out;
 }
 
-template <class Ctx, class Graph>
-auto negatives_of_pairs(Ctx& ctx, const link_index<Graph>& index,
-                        const pair_rows<Graph, Ctx::memory>& pairs, const link_options& options,
+template <class Job, class Graph>
+auto negatives_of_pairs(Job& job, const link_index<Graph>& index,
+                        const pair_rows<Graph, Job::memory>& pairs, const link_options& options,
                         std::uint64_t seed) {
   const auto& sampler = index.negatives();
-  const draw_options how{seed, options.mask_impossible,
-                         sampler.allows_edges() ? any_ids() : any_ids(pairs.dst)};
-  if constexpr (timed<Graph>) {
-    return sampler.sample(ctx, pairs.src, pairs.times, options.negatives, how);
-  } else {
-    return sampler.sample(ctx, pairs.src, options.negatives, how);
-  }
+  const auto own =
+      converted<std::int64_t>(job, pairs.dst.data(), sampler.allows_edges() ? 0 : pairs.dst.size());
+  return sampler.queue_draws(job, view(pairs.src.data(), pairs.src.size()), pairs.times.data(),
+                             own.data(), checked_count(options.negatives, "negatives"), seed,
+                             options.mask_impossible);
 }
 
-/// The flat graph without the pairs' own edges. It waits.
+/// The flat graph without the pairs' own edges.
 template <class Job, class Graph>
 auto without_targets(Job& job, const link_index<Graph>& index,
                      const pair_rows<Graph, Job::memory>& pairs, exclusion how) {
@@ -181,30 +178,38 @@ auto without_targets(Job& job, const link_index<Graph>& index,
   }
 }
 
-template <layout Layout, class Ctx, class Graph>
-auto sample_links(Ctx& ctx, const link_index<Graph>& index,
+template <layout Layout, class Job, class Graph>
+auto sample_pairs(Job& job, const link_index<Graph>& index,
                   const node_pairs<typename Graph::time_type>& given, const auto& hops,
-                  const link_options& options) {
+                  const link_options& options, sample_request request) {
   const Graph& graph = index.graph();
-  check_pairs(index, given, options);
-  const sample_request request = make_request(ctx, graph, options);
-  typename Ctx::job job(ctx);
   const auto pairs = load_pairs(job, index, given);
   auto seeds = seeds_of_pairs(job, index.space(), pairs,
-                              negatives_of_pairs(ctx, index, pairs, options, request.seed),
+                              negatives_of_pairs(job, index, pairs, options, request.seed),
                               !timed<Graph> && !options.disjoint);
   const auto sample_in = [&](const auto& edges) {
     auto sample =
         run_hops<Layout>(job, graph, edges, start_batch<Layout>(job, graph, seeds, options), hops,
                          options.replace, request);
     auto& [src, dst, negatives] = seeds.indexes;
-    return link_sample<decltype(sample), typename Graph::node_type, Ctx::memory>{
+    return link_sample<decltype(sample), typename Graph::node_type, Job::memory>{
         std::move(sample), std::move(src), std::move(dst), std::move(negatives)};
   };
   if constexpr (timed<Graph>) {
     if (!options.inclusive) return sample_in(flat(graph));
   }
   return sample_in(without_targets(job, index, pairs, options.exclude));
+}
+
+template <layout Layout, class Ctx, class Graph>
+auto sample_links(Ctx& ctx, const link_index<Graph>& index,
+                  const node_pairs<typename Graph::time_type>& given, const auto& hops,
+                  const link_options& options) {
+  check_pairs(index, given, options);
+  const sample_request request = make_request(ctx, index.graph(), options);
+  return Ctx::job::with_guesses(ctx, [&](auto& job) {
+    return sample_pairs<Layout>(job, index, given, hops, options, request);
+  });
 }
 
 }  // namespace khop::detail

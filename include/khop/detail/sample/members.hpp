@@ -120,6 +120,8 @@ auto induce_among(Job& job, const Graph& graph, members<Graph, Job::memory> amon
   if constexpr (typed<Graph>) {
     typed_batch<layout::subgraph, Job, Graph> batch(job, graph, known, options.edge_ids);
     auto asked = batch.ask(known);
+    job.wait();
+    asked.size = job.size(asked.size);
     auto found = induce(job, graph.flat(), among, asked.queries(), options.edge_ids);
     batch.add_edges(std::move(asked), std::move(found.hop), known);
     return batch.finish(among.nodes, among.roots);

@@ -33,15 +33,16 @@ auto run_hops(Job& job, const Graph& graph, const Edges& edges, Nodes nodes, con
 template <layout Layout, class Job, class Graph>
 batch_nodes<Job, typename Graph::node_type, typename Graph::time_type> start_batch(
     Job& job, const Graph& graph, seed_rows<Graph, Job::memory>& seeds, const auto& options) {
-  const std::size_t num_nodes = flat(graph).num_nodes();
+  std::size_t num_nodes = flat(graph).num_nodes();
+  if constexpr (typed<Graph>) num_nodes = graph.schema().num_nodes();
   const auto rows = seeds.queries(options);
   if (options.disjoint || (timed<Graph> && Layout == layout::subgraph))
     return {job, rows, num_nodes, nullptr};
   if constexpr (timed<Graph>) {
     const listed_keys<typename Graph::time_type> times{rows.times};
-    return {job, rows, num_nodes, first_positions(job, seeds.times.size(), times).data()};
+    return {job, rows, num_nodes, first_positions(job, rows.size, times).data()};
   } else {
-    return {job, std::move(seeds.nodes), num_nodes};
+    return {job, std::move(seeds.nodes), num_nodes, seeds.exact};
   }
 }
 

@@ -12,21 +12,6 @@ namespace khop::detail {
 /// added.
 enum class layout { blocks, subgraph };
 
-template <class Node, class Offset>
-struct append_edge {
-  const Node* row;
-  const Offset* hop_ids;
-  bounded_size first_edge;
-  Node* src;
-  Offset* edge_ids;
-
-  KHOP_HOST_DEVICE void operator()(std::size_t edge) const {
-    const std::size_t at = first_edge.get() + edge;
-    src[at] = row[edge];
-    if (edge_ids != nullptr) edge_ids[at] = hop_ids[edge];
-  }
-};
-
 template <layout Layout, class Job, class Graph>
 class plain_batch {
   using node = Graph::node_type;
@@ -92,16 +77,13 @@ class plain_batch {
     batch.src = job_.template allocate<node>(most_edges);
     batch.dst = job_.template allocate<node>(most_edges);
     batch.edge_ids = job_.template allocate<offset>(edge_ids_ ? most_edges : 0);
-    bounded_size first_edge = 0;
+    list<hop_edges<node, offset>> hops;
+    hops.reserve(blocks_.size());
     for (std::size_t h = 0; h < blocks_.size(); ++h) {
-      const hop_sizes& hop = sizes_[h];
-      if (h > 0) first_edge = job_.sum(first_edge, sizes_[h - 1].edges);
-      job_.for_each(hop.edges,
-                    append_edge<node, offset>{blocks_[h].row.data(), blocks_[h].edge_ids.data(),
-                                              first_edge, batch.src.data(), batch.edge_ids.data()});
-      job_.number_rows(blocks_[h].colptr.data(), hop.queries, hop.edges, batch.dst.data(),
-                       first_edge, hop.first_query);
+      hops.push_back({blocks_[h].colptr.data(), blocks_[h].row.data(), blocks_[h].edge_ids.data(),
+                      sizes_[h].first_query, sizes_[h].queries, sizes_[h].edges});
     }
+    join_hops(job_, hops, most_edges, {batch.src.data(), batch.dst.data(), batch.edge_ids.data()});
     job_.wait();
 
     batch.nodes_per_hop.reserve(sizes_.size() + 1);

@@ -52,13 +52,18 @@ struct relation_rules {
 
   KHOP_HOST_DEVICE std::size_t bound() const { return most; }
 
+  /// The plan that one relation's rule makes, or something that plans for it.
+  template <class Planner>
+  KHOP_HOST_DEVICE selection<any_state> plan_by(const Planner& rule, column<Node> edges,
+                                                Query asked) const {
+    const auto own = entries[relation_of[asked.row]].shift.plan(rule, edges, asked);
+    selection<any_state> chosen{own.count, {}, own.as_stored};
+    ::new (chosen.state.bytes) decltype(own.state)(own.state);
+    return chosen;
+  }
+
   KHOP_HOST_DEVICE selection<any_state> plan(column<Node> edges, Query asked) const {
-    return with_rule(asked.row, [&]<class Rule>(const Rule& rule) {
-      const auto own = entries[relation_of[asked.row]].shift.plan(rule, edges, asked);
-      selection<any_state> chosen{own.count, {}, own.as_stored};
-      ::new (chosen.state.bytes) state_of<Rule>(own.state);
-      return chosen;
-    });
+    return with_rule(asked.row, [&](const auto& rule) { return plan_by(rule, edges, asked); });
   }
 
   /// The rule of one query, as a backend sees it.

@@ -54,9 +54,23 @@ struct seed_rows {
 
   array<node, Place> nodes;
   array<time, Place> times;
+  const std::size_t* exact = nullptr;  ///< how many rows there are, if that may be fewer
 
   frontier<node, time> queries(const auto& options) const {
-    return {nodes.data(), 0, nodes.size(), times.data(), bound_of<time>(options)};
+    return {nodes.data(), 0, {nodes.size(), exact}, times.data(), bound_of<time>(options)};
+  }
+};
+
+/// A check that also converts.
+template <class Node, class Id>
+struct load_id : below_limit<Id> {
+  std::size_t shift;
+  Node* to;
+
+  KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
+    const bool is_right = below_limit<Id>::operator()(i);
+    to[i] = static_cast<Node>(as_size(this->values[i]) + shift);
+    return is_right;
   }
 };
 
@@ -65,9 +79,10 @@ template <class Node, class Job, class Ids>
 auto load_nodes(Job& job, const Ids& ids, std::size_t limit, const char* name) {
   const std::size_t count = list_size(ids, name);
   check_batch_size(count);
-  const auto* const given = job.input(ids);
-  require_below(job, given, count, limit, name);
-  return converted<Node>(job, given, count);
+  auto nodes = job.template allocate<Node>(count);
+  job.require(count, load_id<Node, element_of<Ids>>{{job.input(ids), limit}, 0, nodes.data()},
+              not_below(name, limit));
+  return nodes;
 }
 
 /// The times of a call that has none apart from its seeds.
@@ -102,9 +117,8 @@ auto load_typed_nodes(Job& job, const Graph& graph, const seeds_for<Graph>& seed
   for (node* to = nodes.data(); const auto& part : seeds) {
     const auto& type = graph.schema().node_types[graph.schema().type_index(part.type)];
     const auto ids = part.ids.load(job);
-    job.require(ids.size(), below_limit<std::int64_t>{ids.data(), type.size},
+    job.require(ids.size(), load_id<node, std::int64_t>{{ids.data(), type.size}, type.first, to},
                 not_below("seeds", type.size, type.name.c_str()));
-    job.for_each(ids.size(), shift_id<node, std::int64_t>{ids.data(), type.first, to});
     to += ids.size();
   }
   return nodes;

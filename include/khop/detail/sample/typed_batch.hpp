@@ -1,12 +1,12 @@
 // Assembles the hops of a typed graph. Nodes are labeled in flat ids, as in any batch, and at the
-// end a node's rank among those of its type becomes its index. It waits twice for each hop.
+// end a node's rank among those of its type becomes its index. It waits once, at its end.
 #pragma once
 
 #include <utility>
 
 #include "khop/detail/sample/plain_batch.hpp"
 #include "khop/detail/sample/relation_rules.hpp"
-#include "khop/detail/sample/typed_queries.hpp"
+#include "khop/detail/sample/typed_ledger.hpp"
 #include "khop/typed_sample.hpp"
 
 namespace khop::detail {
@@ -29,45 +29,38 @@ struct write_typed_node {
   }
 };
 
-/// Where one relation's edges of one hop go. Both are differences, modulo 2^64.
-struct edge_shift {
-  std::size_t position;
-  std::size_t id;
-};
-
 template <class Node, class Offset>
 struct write_typed_edge {
   const Node* row;
   const Offset* flat_ids;
   const std::uint32_t* owners;
   const std::uint32_t* relations;
-  const edge_shift* shifts;
+  const placed_part<Offset>* parts;
   const Node* local;
   Node* far;
   Node* near;
   Offset* edge_ids;
 
   KHOP_HOST_DEVICE void operator()(std::size_t query, std::size_t edge) const {
-    const edge_shift shift = shifts[relations[query]];
-    far[edge + shift.position] = local[row[edge]];
-    near[edge + shift.position] = local[owners[query]];
+    const placed_part<Offset> part = parts[relations[query]];
+    far[edge + part.position_shift] = local[row[edge]];
+    near[edge + part.position_shift] = local[owners[query]];
     if (edge_ids != nullptr)
-      edge_ids[edge + shift.position] = static_cast<Offset>(as_size(flat_ids[edge]) - shift.id);
+      edge_ids[edge + part.position_shift] =
+          static_cast<Offset>(as_size(flat_ids[edge]) - part.id_shift);
   }
 };
 
-/// Cuts a hop's colptr into one for each relation. One that asked nothing gets empty columns.
+/// Cuts each hop's colptr into one for each relation. One that asked nothing gets empty columns.
 template <class Offset>
 struct write_typed_colptr {
-  const Offset* colptr;
-  const std::size_t* first_queries;
+  const placed_part<Offset>* parts;
   const std::size_t* starts;
   Offset* out;
 
-  KHOP_HOST_DEVICE void operator()(std::size_t relation, std::size_t i) const {
-    const std::size_t first = first_queries[relation];
-    out[i] =
-        colptr[lesser(first + (i - starts[relation]), first_queries[relation + 1])] - colptr[first];
+  KHOP_HOST_DEVICE void operator()(std::size_t cell, std::size_t i) const {
+    const placed_part<Offset>& part = parts[cell];
+    out[i] = part.colptr[lesser(i - starts[cell], part.queries)] - part.colptr[0];
   }
 };
 
@@ -87,18 +80,19 @@ class typed_batch {
         edge_ids_(edge_ids),
         groups_(job, schema_, seeds) {}
 
-  typed_queries<Job, node, time> ask(const frontier<node, time>& known,
+  typed_queries<Job, node, time> ask(const frontier<node, time>& asked,
                                      const list<std::size_t>& bounds = {}) const {
-    return {job_, schema_, groups_, known, Layout == layout::blocks, bounds};
+    return {job_, schema_, groups_, asked, Layout == layout::blocks, bounds};
   }
 
   /// Keeps the edges of a hop.
   template <class View>
   void add_edges(typed_queries<Job, node, time> asked, expansion<View, memory> made,
                  const frontier<node, time>& known) {
-    auto starts = asked.edge_starts(job_, made.colptr.data());
+    most_entries_ += groups_.size().bound * most_of_a_type(asked.parts, groups_.types(), false) +
+                     asked.parts.size();
     hops_.push_back({std::move(asked), std::move(made.colptr), std::move(made.row),
-                     std::move(made.edge_ids), std::move(starts)});
+                     std::move(made.edge_ids), made.edges});
     groups_.regroup(known);
   }
 
@@ -107,7 +101,7 @@ class typed_batch {
   void add_hop(const batch_nodes<Job, node, time>& nodes, const Rule& rule,
                const Sample& sample_for) {
     const relation_table table(job_, graph_, by_relation(rule));
-    auto asked = ask(nodes.all(), table.bounds());
+    auto asked = ask(Layout == layout::blocks ? nodes.all() : nodes.latest(), table.bounds());
     auto made = sample_for(asked.queries(), table.rules(asked.relations.data()));
     add_edges(std::move(asked), std::move(made), nodes.all());
   }
@@ -121,12 +115,20 @@ class typed_batch {
     out.schema = graph_.shared_schema();
     out.hops = hops_.size();
     out.is_blocks = Layout == layout::blocks;
-    const auto local = write_nodes(out, flat, roots);
-    const list<edge_shift> shifts = place_edges(out);
-    write_edges(out, job_.input(shifts), local.data());
-    if constexpr (Layout == layout::blocks) write_colptr(out);
+    const list<hop_tables<offset>> tables = list_tables();
+    typed_ledger<offset> ledger{job_.input(tables), out.hops, schema_.relations.size(),
+                                groups_.types(), nullptr};
+    auto starts = job_.template allocate<std::size_t>(ledger.cells() + 1);
+    job_.scan(ledger.cells(), ledger, ledger.starts = starts.data());
+    auto parts = job_.template allocate<placed_part<offset>>(ledger.edge_cells());
+    job_.for_each(parts.size(), place_part<offset>{ledger, parts.data()});
+    write_edges(out, parts.data(), write_nodes(out, flat, roots).data());
+    if constexpr (Layout == layout::blocks) write_colptr(out, parts, starts.data());
+    const auto seen = job_.for_host(starts);
     job_.wait();
+    cut(out, ledger, seen.data());
     if (schema_.direction == direction::outgoing) std::swap(out.src, out.dst);
+    job_.fit(out);
     return out;
   }
 
@@ -136,78 +138,73 @@ class typed_batch {
     array<offset, memory> colptr;
     array<node, memory> row;
     array<offset, memory> edge_ids;
-    list<std::size_t> edge_starts;
-    list<std::size_t> colptr_starts = {0};
+    bounded_size edges;
   };
+
+  list<hop_tables<offset>> list_tables() const {
+    list<hop_tables<offset>> tables;
+    tables.reserve(hops_.size() + 1);
+    for (const hop& made : hops_) {
+      tables.push_back({groups_.starts(tables.size()), made.asked.held_parts,
+                        made.asked.starts.data(), made.colptr.data()});
+    }
+    tables.push_back({groups_.starts(hops_.size())});
+    return tables;
+  }
 
   /// Gives each node's index among those of its type.
   array<node, memory> write_nodes(sample& out, const array<node, memory>& flat,
                                   const array<node, memory>& roots) {
-    const grouping<memory>& groups = groups_.now();
-    const std::size_t size = groups.members.size();
-    for (std::size_t type = 0; type < groups_.types(); ++type) {
-      for (std::size_t h = 0; h <= out.hops; ++h)
-        out.node_starts.push_back(groups_.start(type) + (h > 0 ? groups_.count(type, h - 1) : 0));
-    }
-    out.node_starts.push_back(size);
-    out.nodes = job_.template allocate<node>(size);
-    out.seed_of = job_.template allocate<node>(roots.empty() ? 0 : size);
-    auto local = job_.template allocate<node>(size);
-    job_.for_each_edge(groups.starts.data(), groups_.types(), size,
-                       write_typed_node<node>{flat.data(), roots.data(), groups.members.data(),
-                                              groups.starts.data(), groups_.first_ids(),
-                                              out.nodes.data(), out.seed_of.data(), local.data()});
+    const bounded_size size = groups_.size();
+    const std::size_t* const starts = groups_.starts(out.hops);
+    out.nodes = job_.template allocate<node>(size.bound);
+    out.seed_of = job_.template allocate<node>(roots.empty() ? 0 : size.bound);
+    auto local = job_.template allocate<node>(size.bound);
+    job_.for_each_edge(starts, groups_.types(), size,
+                       write_typed_node<node>{flat.data(), roots.data(), groups_.members(), starts,
+                                              groups_.first_ids(), out.nodes.data(),
+                                              out.seed_of.data(), local.data()});
     return local;
   }
 
-  /// A shift for each hop and relation.
-  list<edge_shift> place_edges(sample& out) const {
-    const std::size_t relations = schema_.relations.size();
-    list<edge_shift> shifts(out.hops * relations);
-    out.edge_starts.push_back(0);
-    for (std::size_t r = 0; r < relations; ++r) {
-      for (std::size_t h = 0; h < out.hops; ++h) {
-        const list<std::size_t>& first = hops_[h].edge_starts;
-        shifts[h * relations + r] = {out.edge_starts.back() - first[r],
-                                     schema_.relations[r].first_edge};
-        out.edge_starts.push_back(out.edge_starts.back() + first[r + 1] - first[r]);
-      }
-    }
-    return shifts;
-  }
-
-  void write_edges(sample& out, const edge_shift* shifts, const node* local) {
-    const std::size_t edges = out.edge_starts.back();
-    out.src = job_.template allocate<node>(edges);
-    out.dst = job_.template allocate<node>(edges);
-    out.edge_ids = job_.template allocate<offset>(edge_ids_ ? edges : 0);
+  void write_edges(sample& out, const placed_part<offset>* parts, const node* local) {
+    std::size_t most_edges = 0;
+    for (const hop& made : hops_) most_edges += made.edges.bound;
+    out.src = job_.template allocate<node>(most_edges);
+    out.dst = job_.template allocate<node>(most_edges);
+    out.edge_ids = job_.template allocate<offset>(edge_ids_ ? most_edges : 0);
     for (const hop& made : hops_) {
-      job_.for_each_edge(made.colptr.data(), made.asked.owners.size(), made.edge_starts.back(),
+      job_.for_each_edge(made.colptr.data(), made.asked.size, made.edges,
                          write_typed_edge<node, offset>{
                              made.row.data(), made.edge_ids.data(), made.asked.owners.data(),
-                             made.asked.relations.data(), shifts, local, out.src.data(),
+                             made.asked.relations.data(), parts, local, out.src.data(),
                              out.dst.data(), out.edge_ids.data()});
-      shifts += schema_.relations.size();
+      parts += schema_.relations.size();
     }
   }
 
-  void write_colptr(sample& out) {
-    out.colptr_starts.push_back(0);
-    for (std::size_t h = 0; h < out.hops; ++h) {
-      for (const auto& relation : schema_.relations) {
-        const std::size_t entries = groups_.count(relation.near, h) + 1;
-        hops_[h].colptr_starts.push_back(hops_[h].colptr_starts.back() + entries);
-        out.colptr_starts.push_back(out.colptr_starts.back() + entries);
-      }
-    }
-    out.colptr = job_.template allocate<offset>(out.colptr_starts.back());
-    for (offset* to = out.colptr.data(); const hop& made : hops_) {
-      const std::size_t* const starts = job_.input(made.colptr_starts);
-      job_.for_each_edge(
-          starts, schema_.relations.size(), made.colptr_starts.back(),
-          write_typed_colptr<offset>{made.colptr.data(), made.asked.held_starts, starts, to});
-      to += made.colptr_starts.back();
-    }
+  void write_colptr(sample& out, const array<placed_part<offset>, memory>& parts,
+                    const std::size_t* starts) {
+    const bounded_size entries =
+        job_.affordable(job_.size_at(starts + parts.size(), most_entries_), sizeof(offset));
+    out.colptr = job_.template allocate<offset>(entries.bound);
+    job_.for_each_edge(starts, parts.size(), entries,
+                       write_typed_colptr<offset>{parts.data(), starts, out.colptr.data()});
+  }
+
+  /// From their bounds to their sizes, by the ledger's `starts` on the host.
+  static void cut(sample& out, const typed_ledger<offset>& ledger, const std::size_t* starts) {
+    const auto read = [&](list<std::size_t>& to, std::size_t first, std::size_t last) {
+      to.assign(starts + first, starts + last + 1);
+      for (std::size_t& start : to) start -= starts[first];
+      return to.back();
+    };
+    if (out.is_blocks) out.colptr.truncate(read(out.colptr_starts, 0, ledger.edge_cells()));
+    out.src.truncate(read(out.edge_starts, ledger.edge_cells(), ledger.node_cells()));
+    out.dst.truncate(out.src.size());
+    out.edge_ids.truncate(out.src.size());
+    out.nodes.truncate(read(out.node_starts, ledger.node_cells(), ledger.cells()));
+    out.seed_of.truncate(out.nodes.size());
   }
 
   Job& job_;
@@ -216,6 +213,7 @@ class typed_batch {
   bool edge_ids_;
   type_groups<Job> groups_;
   list<hop> hops_;
+  std::size_t most_entries_ = 0;  ///< of the blocks' colptr
 };
 
 /// From a flat graph's ids to those within the type and relation of each edge.
@@ -241,15 +239,20 @@ auto sample_relations(Job& job, const Graph& graph, const frontier<Node, Time>& 
   const typed_queries asked(job, schema, type_groups(job, schema, seeds), seeds);
   auto hop =
       expand(job, graph.flat(), asked.queries(), table.rules(asked.relations.data()), request);
-  const list<std::size_t> starts = asked.edge_starts(job, hop.colptr.data());
+  const auto starts =
+      take_elements(job, hop.colptr.data(), asked.starts.data(), asked.starts.size());
   list<flat_shift> shifts;
   for (const auto& relation : schema.relations) shifts.push_back(shift_of(schema, relation));
   job.for_each_edge(
-      job.input(starts), shifts.size(), starts.back(),
+      starts.data(), shifts.size(), hop.edges,
       write_typed_neighbor<Node, offset>{job.input(shifts), hop.row.data(), hop.edge_ids.data()});
-  return typed_neighbors<Node, offset, Job::memory>{
-      graph.shared_schema(), count_neighbors(job, std::move(hop), asked.columns.size()),
-      asked.starts, starts};
+  const auto first_queries = job.for_host(asked.starts);
+  const auto first_edges = job.for_host(starts);
+  auto all = count_neighbors(job, std::move(hop), asked.size);
+  return typed_neighbors<Node, offset, Job::memory>{graph.shared_schema(),
+                                                    std::move(all),
+                                                    {first_queries.begin(), first_queries.end()},
+                                                    {first_edges.begin(), first_edges.end()}};
 }
 
 }  // namespace khop::detail

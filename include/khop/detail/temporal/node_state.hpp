@@ -126,7 +126,7 @@ class node_state {
       const auto alone = entry.second.table_to_grow();
       const feature_table& table = alone;
       typename Ctx::job(ctx).check_readable(table.memory, "the node state");
-      if (table.cache)
+      if (!table.caches.empty())
         fail("'", entry.first.name, "' has a cache, which would go stale: call khop::drop_cache");
       require_updatable(table);
     }

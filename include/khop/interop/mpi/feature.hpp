@@ -60,15 +60,17 @@ void cache_rows(cpu& ctx, const any_partitioned_feature& values, byte_size budge
     std::uint64_t digest = 0;
     for (const std::int64_t id : hottest) digest = detail::signature_of("", digest, id);
     part.ranks().agree(digest);
-    return std::shared_ptr<detail::row_cache>(
-        new detail::row_cache{budget.bytes, id_map(ctx, hottest),
-                              detail::hold(values.read_named(ctx, "", hottest).bytes), nullptr});
+    return std::make_shared<detail::row_cache>(ctx, budget.bytes, hottest, [&](const auto& ids) {
+      return detail::hold(values.read_named(ctx, "", ids).bytes);
+    });
   });
 }
 
 /// Describes the cache, counting only the reads of other ranks' rows. It is not collective.
 inline cache_report report_cache(const any_partitioned_feature& values) {
-  return detail::report_of(values.part().cache.get());
+  cache_report report;
+  if (values.part().cache) detail::add_to_report(report, *values.part().cache);
+  return report;
 }
 
 /// A table of `T`, of which each rank holds its own rows. Its calls are collective, and each rank
