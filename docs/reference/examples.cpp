@@ -295,8 +295,10 @@ khop::array<float> inputs(khop::cpu& ctx, const khop::feature_store& store) {
 }
 
 // khop/narrow.hpp
-auto small = khop::narrow<khop::scaled8>(ctx, x);
-auto rows = small.read_as<float>(ctx, ids);
+auto rows_through_8_bits(khop::cpu& ctx, const khop::feature<float>& x) {
+  const auto small = khop::narrow<khop::scaled8>(ctx, x);
+  return small.read_as<float>(ctx, {0, 1});
+}
 
 // khop/reduce.hpp
 auto first_layer_means(khop::cpu& ctx, const khop::csc<>& graph, const khop::feature<float>& x) {
