@@ -5,6 +5,7 @@
 #include <iterator>
 #include <memory>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "khop/detail/loader/prefetcher.hpp"
@@ -172,11 +173,13 @@ class loader {
   }
 
   /// Counts how often each node comes up in so many trial batches, as scores for cache_rows. The
-  /// trials are epochs counted down from 2^64 - 1, so they are not those of the training.
+  /// trials are epochs counted down from 2^64 - 1, so they are not those of the training. In a
+  /// typed graph it counts the nodes of one `type`.
   ///
   /// Cost: sampling those batches in turn. No feature is read.
-  [[nodiscard]] array<std::uint32_t> count_visits(std::size_t num_nodes,
-                                                  std::size_t batches) const {
+  [[nodiscard]] array<std::uint32_t> count_visits(
+      std::size_t num_nodes, std::size_t batches,
+      [[maybe_unused]] const std::string& type = "") const {
     static_assert(
         !requires(const Sampler& sampler) { sampler.begin_epoch(0, 0); },
         "count the nodes of collective sampling calls instead");
@@ -189,7 +192,7 @@ class loader {
       const std::uint64_t number = ~(trial / size());
       if (trial % size() == 0) order = source_->order(number);
       const auto sample = source_->sample(*crew[0], order, number, trial % size());
-      for (const auto node : to_host(crew[0]->sampling(), sample.nodes)) {
+      for (const auto node : to_host(crew[0]->sampling(), detail::nodes_in(sample, type))) {
         if (detail::as_size(node) >= num_nodes)
           detail::fail("num_nodes is ", num_nodes, ", but node ", node, " was sampled");
         ++visits[detail::as_size(node)];

@@ -53,6 +53,8 @@ TEST_CASE("a loader names features as its options do, and says which seeds a bat
   for (const auto& batch : batches.epoch(0))
     CHECK(test::values(batch.seeds) ==
           test::values(batch.features.get<std::int64_t>("item/x").subview(0, 3)));
+  CHECK(batches.count_visits(20, 3, "item")[7] == 3);
+  test::check_error([&] { return batches.count_visits(23, 1); }, "type");
   test::check_error([&] { return loader(ctx, seeds, sampler, store, {.features = {"x"}}); },
                     "it has 'item/x' 'user/x'");
 }

@@ -167,8 +167,9 @@ struct avx512_lanes : avx2_lanes {
   }
 
   [[gnu::target("avx512f")]] static void round_to_half(const float* from, half* to) {
-    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
-                        _mm512_cvtps_ph(_mm512_loadu_ps(from), _MM_FROUND_TO_NEAREST_INT));
+    _mm256_storeu_si256(
+        reinterpret_cast<__m256i*>(to),
+        _mm512_maskz_cvtps_ph(0xFFFF, _mm512_loadu_ps(from), _MM_FROUND_TO_NEAREST_INT));
   }
 
   [[gnu::target("avx512f")]] static unsigned at_most(const words& a, const words& b) {

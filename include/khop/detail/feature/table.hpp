@@ -99,6 +99,11 @@ void use_rows(Job& job, const feature_table& table, const Id* ids, std::size_t c
   if (cache != nullptr) cache->reads += count;
 }
 
+inline void require_readable_as(dtype wanted) {
+  if (wanted != dtype_of<float> && wanted != dtype_of<half>)
+    fail("rows can be read as float32 or float16, but not as ", to_string(wanted));
+}
+
 /// The type and shape of a table's rows once they are read.
 struct row_form {
   dtype type;
@@ -109,8 +114,6 @@ struct row_form {
 
   /// As float or half.
   [[gnu::noinline]] row_form(const feature_table& table, dtype wanted) : type(wanted) {
-    if (wanted != dtype_of<float> && wanted != dtype_of<half>)
-      fail("rows can be read as float32 or float16, but not as ", to_string(wanted));
     const std::size_t last = table.row_shape.size() - 1;
     const std::size_t scale = table.type == dtype_of<scaled8> ? sizeof(float) : 0;
     if (table.row_shape[last] < scale) fail("rows of scaled8 need 4 bytes for their scale");

@@ -79,11 +79,15 @@ class node_sampler {
                                    call_->rows.times.take(ctx, batch));
       typename Ctx::job job(ctx);
       const auto times = some.times.load(job);
-      if constexpr (typed<Graph>) {
-        return sample(ctx, seeds_for<Graph>{some}, no_times, times, seed);
-      } else {
-        return sample(ctx, some.ids.load(job), times, times, seed);
-      }
+      auto made = [&] {
+        if constexpr (typed<Graph>) {
+          return sample(ctx, seeds_for<Graph>{some}, no_times, times, seed);
+        } else {
+          return sample(ctx, some.ids.load(job), times, times, seed);
+        }
+      }();
+      job.finish();
+      return made;
     } else if constexpr (typed<Graph>) {
       return sample(ctx, seeds_for<Graph>{{seeds().type, batch}}, no_times, no_times, seed);
     } else {
@@ -152,6 +156,11 @@ class pair_sampler {
  private:
   std::shared_ptr<const call> call_;
 };
+
+template <layout Layout, bool Induces, class Graph, class Hops>
+inline constexpr bool is_built_in<node_sampler<Layout, Induces, Graph, Hops>> = true;
+template <layout Layout, class Graph, class Hops>
+inline constexpr bool is_built_in<pair_sampler<Layout, Graph, Hops>> = true;
 
 template <layout Layout, bool Induces = false, class Graph, class Rows, class Hops>
 auto make_sampler(const Graph& graph, Rows rows, const Hops& hops,

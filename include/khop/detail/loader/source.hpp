@@ -88,6 +88,7 @@ class batch_source : immovable {
     if (options_.workers < -1 || options_.workers > cpu::max_threads) {
       fail("workers is ", options_.workers, ": it must be from -1 to ", cpu::max_threads);
     }
+    if (options_.read_as) require_readable_as(*options_.read_as);
     contents_.check(sampler_);
     options_.seed = seed_or_next(sampling, options_.seed);
     if constexpr (std::is_same_v<Sampling, cpu>) {
@@ -224,7 +225,7 @@ class batch_source : immovable {
   /// Whether no read can fail: a built-in sampler gives only ids that the tables were checked to
   /// have, and workers keep those tables from changing.
   bool has_checked_reads() const {
-    return describes_itself<Sampler> && workers() > 0 &&
+    return is_built_in<Sampler> && workers() > 0 &&
            std::ranges::none_of(contents_.labels, &named_feature::by_edge);
   }
 

@@ -21,6 +21,10 @@ struct seed_meaning {
 template <class Sampler>
 concept describes_itself = requires(const Sampler& sampler) { sampler.seeds().kind; };
 
+/// Whether this is exactly a built-in sampler, whose ids are known to lie within its graph.
+template <class Sampler>
+inline constexpr bool is_built_in = false;
+
 /// The type in a name such as "user/x", or "".
 inline std::string type_in(const std::string& name) {
   return name.substr(0, name.contains('/') ? name.find('/') : 0);

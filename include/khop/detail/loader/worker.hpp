@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "khop/detail/loader/tables.hpp"
@@ -24,6 +25,16 @@ void for_each_edge_list(const Sample& sample, const Visit& visit) {
     visit(sample);
   } else {
     fail("edge features need a sample with `blocks`, or with `edge_ids` and `num_edges()`");
+  }
+}
+
+/// A sample's nodes, which in a typed graph are those of one type.
+template <class Sample>
+decltype(auto) nodes_in(const Sample& sample, [[maybe_unused]] const std::string& type) {
+  if constexpr (requires { sample.nodes_of(type); }) {
+    return sample.nodes_of(type);
+  } else {
+    return (sample.nodes);
   }
 }
 
@@ -57,13 +68,8 @@ class batch_worker {
   auto complete(Sample sample, view<const std::int64_t> seeds, const batch_contents& wanted,
                 [[maybe_unused]] const auto& sampler) {
     row_set<memory> features, labels;
-    for (const named_feature& entry : wanted.features) {
-      if constexpr (requires { sample.nodes_of(entry.name); }) {
-        read(features, entry, sample.nodes_of(type_in(entry.name)));
-      } else {
-        read(features, entry, sample.nodes);
-      }
-    }
+    for (const named_feature& entry : wanted.features)
+      read(features, entry, nodes_in(sample, type_in(entry.name)));
     for (const named_feature& entry : wanted.labels) {
       if constexpr (requires { sampler.edge_ids_of_pairs(); }) {
         if (entry.by_edge)
