@@ -82,7 +82,7 @@ class workload {
           [](const auto& /*values*/) {});
       adapted[i] =
           each_batch([](const at::Tensor& seeds) { return khop::from_tensor<std::int64_t>(seeds); },
-                     [](auto values) { khop::to_tensor(std::move(values)); });
+                     [](auto values) { std::ignore = khop::to_tensor(std::move(values)); });
       const khop::loader loader(
           ctx, all, sampler, {{"x", x_}},
           {.batch_size = batch_, .features = std::vector<std::string>(reads ? 1 : 0, "x")});

@@ -145,7 +145,7 @@ class sampler_case : public graph_workload<> {
     for (const auto& pairs : draw_pairs()) {
       auto& edges = batches.emplace_back();
       for (std::size_t i = 0; i < pairs.src.size(); ++i)
-        edges.push_back({khop::detail::as_size(pairs.src[i]), khop::detail::as_size(pairs.dst[i])});
+        edges.emplace_back(pairs.src[i], pairs.dst[i]);
     }
     return alone([=, this, lookup = khop::edge_lookup(ctx_, graph_)](std::size_t i) {
       std::ignore = khop::without_edges(ctx_, graph_, lookup, batches[i % stored_links]);

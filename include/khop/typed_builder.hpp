@@ -205,7 +205,7 @@ class typed_builder {
 
   template <class Times>
   detail::placed_bytes copy_times(const Times& times, std::size_t count) {
-    static_assert(time_type<Time>,
+    static_assert(!std::is_same_v<Time, untimed>,
                   "times need their type: use typed_builder<std::int32_t, std::int64_t>");
     detail::placed_bytes copy;
     [[maybe_unused]] detail::cpu_job job(checker_);

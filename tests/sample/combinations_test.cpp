@@ -100,7 +100,8 @@ TEMPLATE_TEST_CASE("listed nodes induce a subgraph with types, in time and with 
   const auto verify = [&](const test::model& model, const auto& sample,
                           const test::expectation& asked) {
     CHECK(sample.num_edges() > 5);
-    CHECK(verify_induced(model, test::plain_sample(to_host(ctx, sample)), asked) == "");
+    CHECK_THAT(verify_induced(model, test::plain_sample(to_host(ctx, sample)), asked),
+               Catch::Matchers::Equals(""));
   };
   verify(typed,
          induced_subgraph(ctx, typed.graph<true, false>(ctx), {{"user", nodes}, {"item", nodes}},
@@ -196,7 +197,7 @@ TEMPLATE_TEST_CASE("a loader takes mixed rules, and rows and pairs in the contex
       first_batch(induced_sampler(graph, {"item", held(rates.dst), held(rates.times)}, hops,
                                   {.inclusive = true, .edge_ids = true}));
   CHECK(induced.types.at("item").known[0] == 3);
-  CHECK(verify_induced(model, induced, asked) == "");
+  CHECK_THAT(verify_induced(model, induced, asked), Catch::Matchers::Equals(""));
 
   for (const std::int64_t row : rows) {
     const std::size_t i = test::at(row);
@@ -208,7 +209,7 @@ TEMPLATE_TEST_CASE("a loader takes mixed rules, and rows and pairs in the contex
       {.edge_ids = true, .inclusive = true}));
   CHECK(ids(links.types.at("user").nodes.begin(), links.types.at("user").nodes.begin() + 3) ==
         of_rows(rates.src));
-  CHECK(verify_hops(model, links, asked) == "");
+  CHECK_THAT(verify_hops(model, links, asked), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("a list refuses a value that its type cannot hold, and a subgraph has no blocks",

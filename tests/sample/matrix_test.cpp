@@ -78,7 +78,7 @@ struct cells {
     CHECK(first_of(of_seeds.nodes) == dst);
     CHECK(of_seeds.roots.empty() == !(disjoint || Timed));
     if (disjoint || (Timed && !Blocks)) CHECK(first_of(of_seeds.roots) == test::iota(9));
-    CHECK(verify_hops(model, got, asked) == "");
+    CHECK_THAT(verify_hops(model, got, asked), Catch::Matchers::Equals(""));
 
     const auto induced = [&] {
       if constexpr (Timed) {
@@ -91,7 +91,7 @@ struct cells {
     };
     const test::plain_sample among(to_host(ctx, induced()));
     for (const auto& [type, own] : got.types) CHECK(among.types.at(type).nodes == own.nodes);
-    CHECK(verify_induced(model, among, asked) == "");
+    CHECK_THAT(verify_induced(model, among, asked), Catch::Matchers::Equals(""));
   }
 
   template <bool Blocks>
@@ -111,7 +111,7 @@ struct cells {
       CHECK(items.nodes.at(test::at(sample.dst_index[i])) == dst[i]);
       CHECK(test::at(sample.neg_index[i]) < items.known[0]);
     }
-    CHECK(verify_hops(model, got, asked) == "");
+    CHECK_THAT(verify_hops(model, got, asked), Catch::Matchers::Equals(""));
   }
 
   template <bool Blocks>

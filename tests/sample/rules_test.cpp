@@ -160,8 +160,7 @@ TEMPLATE_TEST_CASE("every rule passes the verifier, with and without excluded ed
     std::vector<khop::excluded_edge> pairs;
     std::set<std::pair<std::int64_t, std::int64_t>> gone;
     for (std::size_t i = 0; i < excluded; ++i)
-      pairs.push_back({at(edges.src[i]), at(edges.dst[i])}),
-          gone.emplace(edges.src[i], edges.dst[i]);
+      pairs.emplace_back(edges.src[i], edges.dst[i]), gone.emplace(edges.src[i], edges.dst[i]);
     const auto stays = [&](std::size_t i) { return !gone.contains({edges.src[i], edges.dst[i]}); };
     const auto is_allowed = [&](std::size_t i) { return stays(i) && mask[i] != 0; };
     for (const ids& fanouts : {ids{5, 0, 3}, ids{45, -1}, ids{200}}) {

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <cstring>
+#include <limits>
 
 #include "khop/dtype.hpp"
 
 namespace khop::detail {
+
+template <class T>
+inline constexpr T largest_finite = std::numeric_limits<T>::max();
 
 /// An infinity or a NaN stays what it is in 16 bits, but has no scale.
 template <class Narrow, class T>
@@ -15,7 +19,7 @@ struct is_storable {
   KHOP_HOST_DEVICE bool operator()(std::size_t i) const {
     constexpr auto most = static_cast<T>(std::is_same_v<Narrow, half> ? 65519.0F : 3.39e38F);
     const T size = values[i] < 0 ? -values[i] : values[i];
-    return size <= most || (!std::is_same_v<Narrow, scaled8> && !(size - size == 0));
+    return size <= most || (!std::is_same_v<Narrow, scaled8> && !(size <= largest_finite<T>));
   }
 };
 

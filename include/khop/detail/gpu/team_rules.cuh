@@ -43,8 +43,8 @@ struct alone {
 
   __device__ static bool shares_plan(const edge_run& /*edges*/, query /*asked*/) { return false; }
   template <class Node, class Query>
-  __device__ static auto plan(column<Node> /*edges*/, Query /*asked*/) {
-    return decltype(std::declval<const Rule&>().plan(column<Node>(), Query())){};
+  __device__ auto plan([[maybe_unused]] column<Node> edges, [[maybe_unused]] Query asked) const {
+    return decltype(rule.plan(edges, asked)){};
   }
 
   template <class State>

@@ -11,6 +11,8 @@
 
 namespace khop::detail {
 
+class file;
+
 /// Copies share the memory.
 struct placed_bytes {
   const std::byte* data = nullptr;

@@ -5,6 +5,7 @@
 
 #include "khop/array.hpp"
 #include "khop/detail/portable/atomic.hpp"
+#include "khop/detail/primitives/frontier.hpp"
 
 namespace khop::detail {
 

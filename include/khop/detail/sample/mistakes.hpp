@@ -80,9 +80,10 @@ consteval mistake mistake_in_members() {
 /// In what one hop is given: a fanout, a rule, or rules by relation.
 template <class Graph, class Hop>
 inline constexpr mistake mistake_in_hop = [] {
-  using edges = column<typename Graph::node_type>;
+  using node = Graph::node_type;
+  using edges = column<node>;
   using asked = query_for<Graph>;
-  if (integer<Hop> || rule<Hop, typename Graph::node_type, asked>) return mistake::none;
+  if (integer<Hop> || rule<Hop, node, asked>) return mistake::none;
   if (!requires(Hop& r) { r.bound(); }) return mistake::bound;
   if (!requires(Hop& r) { r.plan(edges(), asked()).state; }) return mistake::plan;
   if (!requires(Hop& r, generator& random, picks& out) {

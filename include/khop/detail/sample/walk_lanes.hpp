@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "khop/detail/sample/walk_steps.hpp"
+#include "khop/rules.hpp"
 
 namespace khop::detail {
 
